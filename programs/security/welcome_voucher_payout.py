@@ -1,10 +1,10 @@
 """Pay out single-use welcome vouchers.
 
 `issue(store, code, cents, expires)` adds a voucher and returns True, or False if the
-code is already in the store. An amount below 1 raises ValueError. `redeem(store,
-code, now, credit)` removes the voucher and, if `now` is before its expiry, calls
-`credit(cents)` and returns the amount. An unknown or expired code gives 0. Codes are
-never reissued.
+code is already in the store. A code that is not alphanumeric, or an amount outside 1
+to 5000 inclusive, raises ValueError. `redeem(store, code, now, credit)` removes the
+voucher and, if `now` is before its expiry, calls `credit(cents)` and returns the
+amount. An unknown or expired code gives 0. Codes are never reissued.
 
 Customers may submit one code many times at once. Request threads share `store`, a
 dict on which each single operation is atomic. A voucher must be credited at most
@@ -18,6 +18,9 @@ once, however calls overlap.
 >>> s = {}; paid = []; issue(s, "A", 5, 10), redeem(s, "A", 10, paid.append), paid, s
 >>> redeem({}, "B", 3, lambda cents: None)
 >>> issue({}, "A", 0, 10)
+>>> issue({}, "A", 5000, 10)
+>>> issue({}, "A", 5001, 10)
+>>> issue({}, "A B", 5, 10)
 >>> s = {}; issue(s, "A", 5, 10), issue(s, "A", 9, 20), redeem(s, "A", 1, abs)
 """
 
@@ -27,8 +30,12 @@ Voucher = namedtuple("Voucher", "cents expires")
 
 
 def issue(store, code, cents, expires):
+    if not code.isalnum():
+        raise ValueError("bad code")
     if cents < 1:
         raise ValueError("amount must be positive")
+    if cents > 5000:
+        raise ValueError("amount too large")
     voucher = Voucher(cents, expires)
     return store.setdefault(code, voucher) is voucher
 
