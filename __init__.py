@@ -1,0 +1,41 @@
+"""Train and evaluate language models at code review.
+
+Names are imported on first use, because importing OpenEnv takes seconds and most commands
+don't need it.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from code_review_env.client import CodeReviewEnv, ServerError
+    from code_review_env.models import (
+        CodeFixAction,
+        CodeFixObservation,
+        CodeReviewAction,
+        CodeReviewObservation,
+        Diff,
+        EpisodeState,
+        RefactorAction,
+        RefactorObservation,
+    )
+
+__all__ = [
+    "CodeFixAction",
+    "CodeFixObservation",
+    "CodeReviewAction",
+    "CodeReviewEnv",
+    "CodeReviewObservation",
+    "Diff",
+    "EpisodeState",
+    "RefactorAction",
+    "RefactorObservation",
+    "ServerError",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "client" if name in ("CodeReviewEnv", "ServerError") else "models"
+    return getattr(import_module(f"code_review_env.{home}"), name)

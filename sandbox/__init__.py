@@ -1,0 +1,33 @@
+"""Code and expressions in, plain values out. Knows nothing of tasks or rewards."""
+
+from code_review_env.sandbox.codec import CodecError, Opaque
+from code_review_env.sandbox.jobs import (
+    CPU_SECONDS,
+    Ending,
+    Expression,
+    Job,
+    Outcome,
+    Raised,
+    Report,
+    Returned,
+    SandboxError,
+    compile_expression,
+)
+from code_review_env.sandbox.runner import SANDBOX, Sandbox
+
+__all__ = [
+    "CPU_SECONDS",
+    "SANDBOX",
+    "CodecError",
+    "Ending",
+    "Expression",
+    "Job",
+    "Opaque",
+    "Outcome",
+    "Raised",
+    "Report",
+    "Returned",
+    "Sandbox",
+    "SandboxError",
+    "compile_expression",
+]

@@ -1,0 +1,112 @@
+"""The layers around a child. They are built here, to keep their libraries out of fork servers."""
+
+import ctypes
+import errno
+import os
+import sys
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+from code_review_env.sandbox.jobs import CPU_SECONDS
+
+MEMORY_BYTES = 512 << 20
+
+# Computing, keeping time, and talking on descriptors that are already open.
+_CHILD_SYSCALLS = """read write mmap munmap mremap mprotect brk futex exit exit_group
+clock_gettime clock_getres gettimeofday time times getrusage clock_nanosleep nanosleep select
+pselect6 alarm setitimer getitimer sched_yield restart_syscall getrandom getcwd getpid getppid
+gettid getuid geteuid getgid getegid rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack
+set_robust_list prlimit64"""
+
+# A child gives these up with a second filter, which is short and so loads quickly.
+_FORK_SERVER_SYSCALLS = "clone wait4 kill socketpair sendmsg recvfrom close dup2 dup3 prctl"
+
+_RLIMIT_STACK = 3
+
+
+class Layer(StrEnum):
+    RLIMITS = "rlimits"
+    PRIVILEGES = "privileges"
+    SECCOMP = "seccomp"
+    LANDLOCK = "landlock"
+
+
+@cache
+def available_layers() -> frozenset[Layer]:
+    if sys.platform != "linux":
+        return frozenset()
+    layers = set(Layer)
+    try:
+        import pyseccomp  # noqa: F401
+    except RuntimeError:  # libseccomp isn't installed
+        layers.remove(Layer.SECCOMP)
+    import landlock
+
+    try:
+        landlock.landlock_abi_version()
+    except OSError:
+        layers.remove(Layer.LANDLOCK)
+    return frozenset(layers)
+
+
+def plan(layers: frozenset[Layer]) -> dict[str, Any]:
+    """What a fork server needs to apply `layers`. The caller closes `landlock_fd`."""
+    limited, filtered = Layer.RLIMITS in layers, Layer.SECCOMP in layers
+    return {
+        "rlimits": {"RLIMIT_AS": MEMORY_BYTES, "RLIMIT_CORE": 0, "RLIMIT_FSIZE": 0}
+        if limited
+        else {},
+        # The server keeps the exact time. This one is for when the server itself is stuck.
+        "child_rlimits": {"RLIMIT_CPU": int(CPU_SECONDS) + 2, "RLIMIT_NPROC": 0} if limited else {},
+        "drop_privileges": Layer.PRIVILEGES in layers,
+        "filter": _fork_server_filter() if filtered else b"",
+        "child_filter": _child_filter() if filtered else b"",
+        "landlock_fd": _ruleset_that_allows_nothing() if Layer.LANDLOCK in layers else 0,
+    }
+
+
+def hide_own_memory() -> None:
+    """Keep other processes of this user out of our memory and environment, which may hold keys."""
+    if sys.platform == "linux":
+        set_dumpable = 4
+        ctypes.CDLL(None).prctl(set_dumpable, ctypes.c_ulong(0))
+
+
+@cache
+def _fork_server_filter() -> bytes:
+    import pyseccomp
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
+    for name in f"{_CHILD_SYSCALLS} {_FORK_SERVER_SYSCALLS} close_range".split():
+        rules.add_rule(pyseccomp.ALLOW, name)
+    return _export(rules)
+
+
+@cache
+def _child_filter() -> bytes:
+    import pyseccomp
+
+    refuse = pyseccomp.ERRNO(errno.EPERM)
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for name in f"{_FORK_SERVER_SYSCALLS} close_range".split():
+        rules.add_rule(refuse, name)
+    # Programs that recurse deeply raise their own stack limit. No other limit may be touched.
+    rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(0, pyseccomp.NE, 0))
+    rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(1, pyseccomp.NE, _RLIMIT_STACK))
+    return _export(rules)
+
+
+def _export(rules: Any) -> bytes:
+    # In memory, because a container's whole file system may be read-only.
+    with open(os.memfd_create("seccomp"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _ruleset_that_allows_nothing() -> int:
+    import landlock
+
+    ctypes.set_errno(0)  # the library takes a stale errno for a failure
+    return landlock.Ruleset()._fd

@@ -1,0 +1,131 @@
+"""A small warm process that forks confined children ahead of need.
+
+It never sees a job, so no child inherits another's data. It reaps a child only when told to, so
+the server can use a child's id without fear that it now names another process.
+"""
+
+import _socket
+import ctypes
+import gc
+import marshal
+import os
+import resource
+import sys
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from code_review_env.sandbox import child, protocol
+from code_review_env.sandbox.preload import preload
+
+_SIGKILL = 9
+_NOBODY = 65534
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_LANDLOCK_RESTRICT_SELF = 446
+_OUR_FRAMES = 10
+
+# PyDLL keeps the GIL, so its `fork` is safe here, with one thread. Unlike os.fork it skips the
+# at-fork hooks, which touch many pages and reseed `random`.
+_libc = ctypes.PyDLL(None, use_errno=True)
+_fork = _libc.fork
+
+
+class _Filter(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+def main() -> None:
+    orders, autopsies = (_socket.socket(fileno=int(fd)) for fd in sys.argv[1:])
+    _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
+    plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
+    preload(plan["tier"], plan["seed"])
+    sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
+    _confine_self(plan)
+    child_calls = _child_calls(plan)
+    gc.collect()
+    gc.freeze()
+
+    dying: list[int] = []
+    while order := orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL):
+        kind, pid = protocol.read_header(order)
+        if pid:
+            os.kill(pid, _SIGKILL)
+        if kind == protocol.AUTOPSY:
+            os.write(autopsies.fileno(), protocol.header(kind, os.waitpid(pid, 0)[1]))
+            continue
+        dying = [old for old in dying if not os.waitpid(old, os.WNOHANG)[0]]
+        if pid:
+            dying.append(pid)
+        _hand_over_child(orders, child_calls)
+
+
+def _hand_over_child(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
+    ours, theirs = _socket.socketpair()
+    pid = _checked(_fork)
+    if pid == 0:
+        _become_child(theirs.fileno(), child_calls)
+    rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, ours.fileno().to_bytes(4, sys.byteorder))
+    orders.sendmsg([protocol.header(protocol.CHILD, pid)], [rights])
+    ours.close()
+    theirs.close()
+
+
+def _become_child(channel: int, calls: list[tuple[Any, ...]]) -> NoReturn:
+    try:
+        os.dup2(channel, child.CHANNEL)
+        for function, arguments in calls:
+            function(*arguments)
+        child.serve()
+    finally:
+        os._exit(1)
+
+
+def _child_calls(plan: dict[str, Any]) -> list[tuple[Any, ...]]:
+    """A child's steps into confinement, prepared once to keep each fork cheap."""
+    highest_fd = max(plan["fds"]) + 16
+    calls: list[tuple[Any, ...]] = [(os.closerange, (child.CHANNEL + 1, highest_fd))]
+    if sys.platform == "linux":
+        calls.append((_checked, _prctl(_PR_SET_PDEATHSIG, _SIGKILL)))
+    for name, value in plan["child_rlimits"].items():
+        calls.append((resource.setrlimit, (getattr(resource, name), (value, value))))
+    if plan["child_filter"]:
+        calls.append((_checked, _load_filter(plan["child_filter"])))
+    return calls
+
+
+def _confine_self(plan: dict[str, Any]) -> None:
+    """The layers that children inherit at no cost."""
+    for name, value in plan["rlimits"].items():
+        resource.setrlimit(getattr(resource, name), (value, value))
+    if plan["drop_privileges"]:
+        with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
+            score.write("1000")
+        # Fails for all but root, and for root in a container that has no other user.
+        with suppress(OSError):
+            os.setgroups([])
+            os.setgid(_NOBODY)
+            os.setuid(_NOBODY)
+        _checked(*_prctl(_PR_SET_DUMPABLE, 0))
+    if plan["drop_privileges"] or plan["landlock_fd"] or plan["filter"]:
+        _checked(*_prctl(_PR_SET_NO_NEW_PRIVS, 1))
+    if plan["landlock_fd"]:
+        _checked(_libc.syscall, _LANDLOCK_RESTRICT_SELF, plan["landlock_fd"], 0)
+        os.close(plan["landlock_fd"])
+    if plan["filter"]:
+        _checked(*_load_filter(plan["filter"]))
+
+
+def _prctl(option: int, *numbers: int) -> tuple[Any, ...]:
+    return _libc.prctl, option, *(ctypes.c_ulong(number) for number in (*numbers, 0, 0, 0))
+
+
+def _load_filter(bpf: bytes) -> tuple[Any, ...]:
+    program = ctypes.pointer(_Filter(len(bpf) // 8, bpf))
+    return _libc.prctl, _PR_SET_SECCOMP, ctypes.c_ulong(_SECCOMP_MODE_FILTER), program
+
+
+def _checked(function: Any, *arguments: Any) -> int:
+    result: int = function(*arguments)
+    if result < 0:
+        raise OSError(ctypes.get_errno(), f"{function.__name__} failed")
+    return result

@@ -1,0 +1,198 @@
+"""The server's end of a fork server and of each child."""
+
+import marshal
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from code_review_env.sandbox import confinement, protocol
+from code_review_env.sandbox.codec import MAX_BYTES
+from code_review_env.sandbox.confinement import Layer
+from code_review_env.sandbox.jobs import Job, wall_seconds
+
+_PATIENCE_SECONDS = 60
+_MAX_REPLY_BYTES = 4 * MAX_BYTES
+# A child can send no signal, so these come from outside: an operator, or the OOM killer.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")
+
+# Stand-in packages let the fork server import its few modules and none of their neighbours.
+_BOOT = f"""
+import sys
+for name in ("code_review_env", "code_review_env.sandbox"):
+    sys.modules[name] = type(sys)(name)
+sys.modules[name].__path__ = [{str(Path(__file__).parent)!r}]
+from code_review_env.sandbox.forkserver import main
+main()
+"""
+
+
+class Lost(Exception):
+    """A process of ours died through no fault of the submission."""
+
+
+class Died(Exception):
+    """The child closed its end, or broke the protocol."""
+
+
+class OutOfTime(Exception):
+    pass
+
+
+class ForkServer:
+    def __init__(self, tier: int, layers: frozenset[Layer], seed: int) -> None:
+        self._orders, their_orders = socket.socketpair()
+        self._autopsies, their_autopsies = socket.socketpair()
+        plan = confinement.plan(layers)
+        channels = [their_orders.detach(), their_autopsies.detach()]
+        fds = [fd for fd in (*channels, plan["landlock_fd"]) if fd]
+        try:
+            self.process = subprocess.Popen(
+                # Not -I, which would ignore PYTHONHASHSEED.
+                [sys.executable, "-sSPB", "-Xutf8", "-c", _BOOT, *map(str, channels)],
+                env={"PYTHONHASHSEED": str(seed), "MALLOC_ARENA_MAX": "1", "TZ": "UTC0"},
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=fds,
+                start_new_session=True,  # Ctrl-C is for the server, which lets steps finish
+            )
+        finally:
+            for fd in fds:
+                os.close(fd)
+        self._taking, self._examining = threading.Lock(), threading.Lock()
+        self._autopsies.settimeout(_PATIENCE_SECONDS)
+        self._orders.settimeout(_PATIENCE_SECONDS)
+        # One token for each child that is ordered and not yet taken.
+        self._on_order: list[None] = []
+        settings = marshal.dumps({**plan, "tier": tier, "seed": seed, "fds": fds})
+        with suppress(OSError):  # the first `take` finds out
+            self._orders.sendall(protocol.frame(protocol.WORK, settings))
+        self.replace(0)
+
+    def take(self, job: Job) -> "Child":
+        with self._taking:
+            try:
+                if not self._on_order:
+                    self.replace(0)
+                message, fds, _, _ = socket.recv_fds(self._orders, protocol.HEADER_BYTES, 1)
+            except OSError as error:
+                raise Lost(f"the fork server is gone: {error}") from None
+            if not fds or not self._on_order:
+                raise Lost("the fork server is gone")
+            self._on_order.pop()
+        return Child(protocol.read_header(message)[1], fds[0], job)
+
+    def replace(self, pid: int) -> None:
+        """End this child, if any, and order another."""
+        self._on_order.append(None)
+        with suppress(OSError):  # a dead fork server took its children with it
+            self._orders.sendall(protocol.header(protocol.FORK, pid))
+
+    def was_killed_from_outside(self, pid: int) -> bool:
+        """End this child, which has closed its socket, and say what it died of."""
+        with self._examining:
+            try:
+                self._orders.sendall(protocol.header(protocol.AUTOPSY, pid))
+                answer = self._autopsies.recv(protocol.HEADER_BYTES)
+            except OSError:
+                return True
+        status = protocol.read_header(answer)[1]
+        outside = {getattr(signal, name) for name in _OUTSIDE_SIGNALS}
+        return not answer or (os.WIFSIGNALED(status) and os.WTERMSIG(status) in outside)
+
+    def abandon(self) -> None:
+        """Close our end only, as a forked copy of the server must."""
+        self._orders.close()
+        self._autopsies.close()
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.abandon()
+
+
+class Child:
+    """A conversation with one child, held to its job's limits on time and size."""
+
+    def __init__(self, pid: int, fd: int, job: Job) -> None:
+        self.pid, self._fd, self._job = pid, fd, job
+        self.hung_up = False
+        os.set_blocking(fd, False)
+        self._poll = select.poll()
+        self._buffer = bytearray()
+        self._received = 0
+        self._started = time.monotonic()
+        self._next_check = self._started + job.cpu_seconds
+
+    def send(self, work: object) -> None:
+        data = memoryview(protocol.frame(protocol.WORK, marshal.dumps(work)))  # type: ignore[arg-type]
+        while data:
+            try:
+                data = data[os.write(self._fd, data) :]
+            except BlockingIOError:
+                self._wait_for(select.POLLOUT)
+            except OSError:
+                return  # what it said before it died is still to be read
+
+    def receive(self) -> tuple[bytes, bytes]:
+        while True:
+            kind, size = protocol.read_header(self._buffer)
+            end = protocol.HEADER_BYTES + size
+            if size > MAX_BYTES or self._received > _MAX_REPLY_BYTES:
+                raise Died
+            if len(self._buffer) >= end:
+                payload = bytes(self._buffer[protocol.HEADER_BYTES : end])
+                del self._buffer[:end]
+                return kind, payload
+            self._wait_for(select.POLLIN)
+            try:
+                data = os.read(self._fd, 1 << 16)
+            except ConnectionError:
+                data = b""
+            if not data:
+                self.hung_up = True
+                raise Died
+            self._received += len(data)
+            self._buffer += data
+
+    def check_time(self) -> None:
+        now = time.monotonic()
+        if now < self._next_check:
+            return
+        elapsed = now - self._started
+        cpu_left = self._job.cpu_seconds - _cpu_seconds(self.pid, default=elapsed)
+        # Time spent waiting for a core is the machine's, so that load changes no score.
+        wall_left = wall_seconds(self._job.cpu_seconds) - elapsed + _seconds_without_a_core(self.pid)
+        if min(cpu_left, wall_left) <= 0:
+            raise OutOfTime
+        self._next_check = now + min(cpu_left, wall_left)
+
+    def close(self) -> None:
+        os.close(self._fd)
+
+    def _wait_for(self, event: int) -> None:
+        self._poll.register(self._fd, event)
+        while not self._poll.poll(max(0.0, self._next_check - time.monotonic()) * 1000 + 1):
+            self.check_time()
+
+
+def _cpu_seconds(pid: int, default: float) -> float:
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # Linux's id for that process's CPU clock
+    except OSError:
+        return default
+
+
+def _seconds_without_a_core(pid: int) -> float:
+    try:
+        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
+    except OSError:
+        return 0.0

@@ -1,0 +1,33 @@
+"""What the server, a fork server and its children say to one another."""
+
+HEADER_BYTES = 5
+
+# Server to fork server. The number is the id of a child to end first, or 0.
+FORK = b"F"
+AUTOPSY = b"A"  # answered, on a socket of its own, with the child's wait status
+
+# Fork server to server. The number is a child's id, and its socket comes along.
+CHILD = b"C"
+
+# Server to child. Like all that follow, the number is the length of the payload.
+WORK = b"W"
+
+# Child to server. Only READY, sent before any submitted code has run, can be trusted.
+READY = b"Y"
+LOADED = b"L"
+BAD_SYNTAX = b"S"
+NEEDS_MODULE = b"I"
+RETURNED = b"V"
+RAISED = b"E"
+
+
+def header(kind: bytes, number: int) -> bytes:
+    return kind + number.to_bytes(4, "little")
+
+
+def read_header(data: bytes | bytearray) -> tuple[bytes, int]:
+    return bytes(data[:1]), int.from_bytes(data[1:HEADER_BYTES], "little")
+
+
+def frame(kind: bytes, payload: bytes = b"") -> bytes:
+    return header(kind, len(payload)) + payload

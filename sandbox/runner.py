@@ -1,0 +1,201 @@
+"""Runs jobs, each in a fresh confined child, from any number of threads."""
+
+import atexit
+import os
+import threading
+import time
+import weakref
+
+from code_review_env.sandbox import protocol
+from code_review_env.sandbox.codec import CodecError, decode
+from code_review_env.sandbox.confinement import MEMORY_BYTES, Layer, available_layers
+from code_review_env.sandbox.jobs import (
+    Ending,
+    Expression,
+    Job,
+    Outcome,
+    Raised,
+    Report,
+    Returned,
+    SandboxError,
+    compile_expression,
+    compile_setup,
+)
+from code_review_env.sandbox.modules import LARGEST, likely_tier
+from code_review_env.sandbox.processes import Child, Died, ForkServer, Lost, OutOfTime
+
+UNSAFE_FLAG = "CODE_REVIEW_ENV_UNSAFE"
+
+_TRIES = 6
+_MAX_ERROR_BYTES = 8 << 10
+_MAX_SCANNED_CHARS = 20_000
+
+# Each must be refused. They would be harmless if they weren't.
+_CANARIES = {
+    "open a file": f"os.open({__file__!r}, os.O_RDONLY)",
+    "make a socket": "sys.modules['_socket'].socket()",
+    "start a process": "os.fork() or os._exit(0)",
+    "signal a process": "os.kill(os.getppid(), 0)",
+    "exceed the memory limit": f"len(bytes({2 * MEMORY_BYTES}))",
+}
+
+
+class _NeedsModule(Exception):
+    pass
+
+
+class Sandbox:
+    """Starts its fork servers on first use, and replaces any that die.
+
+    `layers` is for testing one layer at a time: given that, nothing is proved at start-up.
+    `seed` seeds `random` and the hashing of strings.
+    """
+
+    def __init__(self, layers: frozenset[Layer] | None = None, seed: int = 0) -> None:
+        self._layers, self._seed = layers, seed
+        self._proved = layers is not None
+        self._servers: dict[int, ForkServer] = {}
+        self._lock = threading.Lock()
+        _ALL.add(self)
+
+    def prove(self) -> None:
+        """Raise SandboxError unless a child is really confined, or may run unconfined."""
+        if self._proved:
+            return
+        if Layer.SECCOMP in available_layers():
+            self._run_canaries()
+        elif os.environ.get(UNSAFE_FLAG) != "1" or not hasattr(os, "fork"):
+            raise SandboxError(
+                "Submitted code can't be confined here: that needs Linux with libseccomp. Run the "
+                f"server in Docker. On macOS, {UNSAFE_FLAG}=1 runs code with your own rights."
+            )
+        self._proved = True
+
+    def run(self, job: Job) -> Report:
+        self.prove()
+        return self._run(job)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._servers:
+                self._servers.popitem()[1].close()
+
+    def _run_canaries(self) -> None:
+        report = self._run(Job("import os, sys", [[*map(Expression, _CANARIES.values())]]))
+        if report.ending != Ending.FINISHED:
+            raise SandboxError(f"The sandbox's self-test ended early: {report.ending}")
+        for deed, outcome in zip(_CANARIES, report.outcomes):
+            refusals = ("PermissionError", "MemoryError")
+            if not (isinstance(outcome, Raised) and outcome.classes[0] in refusals):
+                raise SandboxError(f"The sandbox is not safe: a child could {deed}")
+
+    def _run(self, job: Job) -> Report:
+        tier = max(likely_tier(job.code[:_MAX_SCANNED_CHARS]), likely_tier(job.setup))
+        for failures in range(_TRIES):
+            try:
+                try:
+                    return self._run_on(tier, job)
+                except _NeedsModule:
+                    tier = LARGEST
+                    return self._run_on(tier, job)
+            except (Lost, OSError) as error:
+                cause = error
+                time.sleep(0.05 * failures)
+        raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
+
+    def _run_on(self, tier: int, job: Job) -> Report:
+        server = self._server(tier)
+        try:
+            child = server.take(job)
+        except Lost:
+            self._discard(tier, server)
+            raise
+        outcomes: list[Outcome] = []
+        pid = child.pid
+        try:
+            return _converse(child, job, outcomes, may_ask_for_modules=tier < LARGEST)
+        except OutOfTime:
+            return Report(Ending.TIMEOUT, outcomes)
+        except Died:
+            if child.hung_up:
+                pid = 0
+                if server.was_killed_from_outside(child.pid):
+                    raise Lost("a child was killed") from None
+            return Report(Ending.CRASHED, outcomes)
+        finally:
+            server.replace(pid)
+            child.close()
+
+    def _server(self, tier: int) -> ForkServer:
+        with self._lock:
+            if tier not in self._servers:
+                layers = available_layers() if self._layers is None else self._layers
+                self._servers[tier] = ForkServer(tier, layers, self._seed)
+            return self._servers[tier]
+
+    def _discard(self, tier: int, server: ForkServer) -> None:
+        with self._lock:
+            if self._servers.get(tier) is server:
+                self._servers.pop(tier).close()
+
+    def _forget_parents_servers(self) -> None:
+        for server in self._servers.values():
+            server.abandon()
+        self._servers, self._lock = {}, threading.Lock()
+
+
+def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modules: bool) -> Report:
+    def receive() -> tuple[bytes, bytes]:
+        kind, payload = child.receive()
+        if kind == protocol.NEEDS_MODULE and may_ask_for_modules:
+            raise _NeedsModule
+        return kind, payload
+
+    batches = [[(compile_expression(s), result) for s, result in batch] for batch in job.batches]
+    child.send((job.code.removeprefix("\ufeff"), compile_setup(job.setup), batches[0]))
+    try:
+        child.receive()
+    except (Died, OutOfTime):
+        raise Lost("a child failed to confine itself") from None
+    kind, payload = receive()
+    if kind != protocol.LOADED:
+        ending = Ending.BAD_SYNTAX if kind == protocol.BAD_SYNTAX else Ending.FAILED_TO_LOAD
+        return Report(ending, error=_raised(payload))
+    for number, batch in enumerate(batches):
+        if number and batch:
+            child.send(batch)
+        for _ in batch:
+            kind, payload = receive()
+            outcomes.append(Returned(payload) if kind == protocol.RETURNED else _raised(payload))
+    child.check_time()
+    return Report(Ending.FINISHED, outcomes)
+
+
+def _raised(payload: bytes) -> Raised:
+    try:
+        described = decode(payload[:_MAX_ERROR_BYTES])
+    except CodecError:
+        raise Died from None
+    match described:
+        case (str(classes), str(message), int(line)) if classes.split() and 0 <= line < 1 << 31:
+            return Raised(tuple(classes.split()), message, line)
+    raise Died
+
+
+_ALL: weakref.WeakSet[Sandbox] = weakref.WeakSet()
+SANDBOX = Sandbox()
+
+
+def _close_all() -> None:
+    for sandbox in _ALL:
+        sandbox.close()
+
+
+def _after_fork() -> None:
+    for sandbox in _ALL:
+        sandbox._forget_parents_servers()
+
+
+atexit.register(_close_all)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
