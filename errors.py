@@ -1,0 +1,58 @@
+"""Errors that are the user's to mend, and how their messages are put."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+    from pydantic_core import ErrorDetails
+
+_MOST_LISTED = 40
+
+
+class UserError(ValueError):
+    """Bad input. The message names the cause, and nothing was changed."""
+
+    status = 422
+
+
+class NotFound(UserError):
+    status = 404
+
+
+class Conflict(UserError):
+    status = 409
+
+
+class TooLarge(UserError):
+    status = 413
+
+
+def quoted(value: object) -> str:
+    """A user's value as short ASCII text, safe in any message or log line."""
+    text = ascii(value)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def unknown(what: str, value: object, valid: Iterable[str]) -> str:
+    names = list(valid)
+    if len(names) <= _MOST_LISTED:
+        return f"Unknown {what} {quoted(value)}. Valid: {', '.join(names)}."
+    close = get_close_matches(str(value)[:80], names[:2000], n=5) or names[:5]
+    return f"Unknown {what} {quoted(value)}. There are {len(names)}, such as {', '.join(close)}."
+
+
+def describe_field(error: "ErrorDetails") -> str:
+    """One of pydantic's findings as `cases[0].expect: ...`, without the input itself."""
+    path = "".join(
+        f"[{part}]" if isinstance(part, int) else f".{quoted(part)[1:-1]}" for part in error["loc"]
+    )
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
+        message = "unknown field"
+    return f"{path.lstrip('.')}: {message}" if path else message
+
+
+def describe(error: "ValidationError") -> str:
+    return "; ".join(map(describe_field, error.errors()[:5]))

@@ -1,0 +1,61 @@
+"""Reading users' text files with errors that name the place, and writing files whole."""
+
+import gzip
+import json
+import lzma
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from code_review_env.errors import UserError
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+
+
+def content_suffix(path: Path) -> str:
+    """`.jsonl` for both `a.JSONL` and `a.jsonl.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as file:
+            yield from file
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{path}:{first_line + error.lineno - 1}"
+        raise UserError(f"{place}: not valid JSON: {error.msg}, column {error.colno}") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path}:{first_line}: not valid JSON: {error}") from None
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each row with its line number. Blank lines are skipped."""
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            yield number, parse_json(line.strip(), path, number)
+
+
+def write_lines(path: Path, lines: Iterable[bytes]) -> None:
+    """Replaces the file only once all is written, so that a failure loses nothing."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _OPENERS.get(path.suffix.lower(), open)(partial, "wb") as file:
+            file.writelines(line + b"\n" for line in lines)
+        partial.replace(path)
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    finally:
+        if partial.exists():
+            partial.unlink()

@@ -1,0 +1,81 @@
+"""A pack in memory: an index of tasks, each kept as JSON until it is played."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from code_review_env.errors import NotFound, quoted, unknown
+from code_review_env.tasks.models import ALREADY_CHECKED, TASK_TYPES, RefactorTask, Task
+from code_review_env.tasks.words import DifficultyOrAll, EnvName, Split
+
+SomeTask = TypeVar("SomeTask", bound=Task)
+
+
+class Entry(NamedTuple):
+    id: str
+    env: EnvName
+    difficulty: DifficultyOrAll  # `all` for a curriculum, which has a stage of each
+    split: Split
+    program: str
+    json: bytes
+
+    @classmethod
+    def of(cls, task: Task) -> "Entry":
+        difficulty: DifficultyOrAll = "all" if isinstance(task, RefactorTask) else task.difficulty
+        fields = task.model_dump_json(exclude_defaults=True).encode()
+        json = b'{"format":%d,%b' % (task.format, fields[1:])
+        return cls(task.id, task.env, difficulty, task.split, task.program or task.id, json)
+
+    def task(self) -> Task:
+        return self.task_as(TASK_TYPES[self.env])
+
+    def task_as(self, kind: type[SomeTask]) -> SomeTask:
+        if kind is not TASK_TYPES[self.env]:
+            wanted = next(env for env, known in TASK_TYPES.items() if known is kind)
+            raise NotFound(f"Task {quoted(self.id)} is a {self.env} task, not a {wanted} task.")
+        return kind.model_validate_json(self.json, context=ALREADY_CHECKED)  # type: ignore[return-value]
+
+
+class Pack:
+    def __init__(self, name: str, entries: Iterable[Entry]) -> None:
+        self.name = name
+        self._entries = {entry.id: entry for entry in sorted(entries)}
+        self._selections: dict[tuple[str | None, str, str | None], list[Entry]] = {}
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self._entries.values())
+
+    def __getitem__(self, task_id: str) -> Entry:
+        if task_id not in self._entries:
+            raise NotFound(unknown(f"task_id in pack {self.name}:", task_id, self._entries))
+        return self._entries[task_id]
+
+    def select(
+        self,
+        env: EnvName | None = None,
+        difficulty: DifficultyOrAll = "all",
+        split: Split | None = None,
+    ) -> list[Entry]:
+        """The matching tasks in order of id. The list is shared, so don't change it."""
+        key = (env, difficulty, split)
+        if key not in self._selections:
+            self._selections[key] = [
+                entry
+                for entry in self
+                if env in (None, entry.env)
+                and split in (None, entry.split)
+                and (difficulty == "all" or entry.difficulty in (difficulty, "all"))
+            ]
+        return self._selections[key]
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the tasks' content, whatever files and order they came in."""
+        digest = hashlib.sha256()
+        for entry in self:
+            digest.update(entry.json)
+        return digest.hexdigest()[:16]

@@ -1,0 +1,24 @@
+"""The catalogue of weaknesses, with the words that reviewers use for each."""
+
+from functools import cache
+from pathlib import Path
+
+import yaml
+from pydantic import BaseModel, TypeAdapter
+
+from code_review_env.tasks.words import Severity
+
+
+class Weakness(BaseModel, frozen=True, extra="forbid"):
+    name: str
+    cwe: int
+    security: bool
+    severity: Severity
+    related: tuple[str, ...] = ()  # those whose words an honest comment may well use too
+    terms: tuple[str, ...]
+
+
+@cache
+def weaknesses() -> dict[str, Weakness]:
+    text = Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")
+    return TypeAdapter(dict[str, Weakness]).validate_python(yaml.safe_load(text))

@@ -1,0 +1,48 @@
+"""The closed sets of names that tasks, actions and requests share."""
+
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator, BeforeValidator
+from pydantic_core import PydanticCustomError
+
+MAX_CODE_BYTES = 256 << 10
+
+
+def _fold(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _within_size(code: str) -> str:
+    try:
+        size = len(code.encode())
+    except UnicodeEncodeError:
+        raise PydanticCustomError("unicode", "the code holds a lone surrogate") from None
+    if size > MAX_CODE_BYTES:
+        raise PydanticCustomError("too_long", "the code is over the limit of 256 KiB")
+    return code
+
+
+# Letter case and outer spaces don't matter in a field that is annotated with this.
+Folded = BeforeValidator(_fold)
+
+EnvName = Literal["review", "fix", "refactor"]
+Difficulty = Literal["easy", "medium", "hard"]
+DifficultyOrAll = Literal["easy", "medium", "hard", "all"]
+Split = Literal["train", "validation", "test"]
+Severity = Literal["critical", "medium", "low"]
+Label = Literal["bug", "safe", "trivial"]
+ActionType = Literal["flag_bug", "approve", "ignore", "forfeit"]
+RewardMode = Literal["step", "train"]
+
+ENVS: tuple[EnvName, ...] = get_args(EnvName)
+DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
+SPLITS: tuple[Split, ...] = get_args(Split)
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+
+# Some data sets number their tasks.
+TaskId = Annotated[str, BeforeValidator(_number_as_text)]
+Code = Annotated[str, AfterValidator(_within_size)]
