@@ -1,0 +1,80 @@
+"""Whether a review comment names the diff's weakness, without naming every other one too."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from code_review_env.tasks import ReviewTask
+from code_review_env.tasks.hints import risk_hints
+from code_review_env.tasks.weaknesses import weaknesses
+
+MOST_UNRELATED = 2
+
+_WORD = re.compile(r"[^\W_]+")
+_TERM_WORD = re.compile(r"[^\W_]+\*?")
+# Words that a copy of the hints may be wrapped in and still be a bare copy.
+_WRAPPING = frozenset(("risk", "risks", "hint", "hints", "and"))
+_OWN = "this task"
+
+
+class _Vocabulary:
+    """Finds terms in a comment. A term's word that ends in `*` matches any word so begun."""
+
+    def __init__(self, terms: Iterable[tuple[str, str]]) -> None:
+        owners: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for term, owner in terms:
+            if words := tuple(_TERM_WORD.findall(term.casefold())):
+                owners[words].add(owner)
+        self._by_start: dict[str, list[tuple[tuple[str, ...], set[str]]]] = defaultdict(list)
+        for words, names in owners.items():
+            self._by_start[words[0].rstrip("*")[:3]].append((words, names))
+
+    def find(self, words: list[str]) -> Iterator[tuple[range, set[str]]]:
+        """Where each term stands, and the weaknesses that it may mean."""
+        for at, word in enumerate(words):
+            for start in {word[:1], word[:2], word[:3]}:
+                for term, owners in self._by_start.get(start, ()):
+                    found = words[at : at + len(term)]
+                    if len(found) == len(term) and all(map(_fits, found, term)):
+                        yield range(at, at + len(term)), owners
+
+
+def _fits(word: str, pattern: str) -> bool:
+    return word.startswith(pattern[:-1]) if pattern[-1] == "*" else word == pattern
+
+
+@cache
+def _catalogue() -> _Vocabulary:
+    return _Vocabulary(
+        (term, name)
+        for name, weakness in weaknesses().items()
+        for term in (*weakness.terms, f"cwe {weakness.cwe}")
+    )
+
+
+def comment_counts(task: ReviewTask, comment: str) -> bool:
+    words = _WORD.findall(comment.casefold())
+    own_terms = _Vocabulary((term, _OWN) for term in task.terms)
+    matches = [*_catalogue().find(words), *own_terms.find(words)]
+    apt = {at for span, owners in matches if owners & {task.weakness, _OWN} for at in span}
+    if not apt or _copies_the_hints(words, task):
+        return False
+    related = set(weaknesses()[task.weakness].related) if task.weakness else set()
+    others = [owners for span, owners in matches if not (owners & related or apt.issuperset(span))]
+    return _fewest_weaknesses(others) <= MOST_UNRELATED
+
+
+def _copies_the_hints(words: list[str], task: ReviewTask) -> bool:
+    return _WRAPPING.union(_WORD.findall(" ".join(risk_hints(task.diff)))).issuperset(words)
+
+
+def _fewest_weaknesses(matches: list[set[str]]) -> int:
+    """How many weaknesses explain the matches, since one term may stand for several."""
+    count = 0
+    while matches and count <= MOST_UNRELATED:
+        votes = Counter(name for owners in matches for name in sorted(owners))
+        likeliest = votes.most_common(1)[0][0]
+        matches = [owners for owners in matches if likeliest not in owners]
+        count += 1
+    return count

@@ -1,0 +1,110 @@
+"""Measurements on a submission's syntax tree."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+
+# Far past readable code, and far short of what overflows Ruff's stack or ours.
+_MAX_TREE_DEPTH = 150
+
+_BLOCKS = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.With, ast.AsyncWith)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+class TooDeep(Exception):
+    pass
+
+
+def parse(code: str) -> ast.Module | None:
+    """None if it isn't Python. Raises TooDeep for a tree that isn't safe to walk or lint."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(code)
+    except (SyntaxError, ValueError):
+        return None
+    except (RecursionError, MemoryError):
+        raise TooDeep from None
+    level: list[ast.AST] = [tree]
+    for _ in range(_MAX_TREE_DEPTH):
+        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+            return tree
+    raise TooDeep
+
+
+def nesting_depth(node: ast.AST, in_function: bool = False) -> int:
+    """How deep control flow nests. An `elif` is level with its `if`."""
+    is_function = isinstance(node, _FUNCTIONS)
+    depths = (
+        nesting_depth(child, in_function or is_function) - _is_elif(child, node)
+        for child in ast.iter_child_nodes(node)
+    )
+    own = int(isinstance(node, (*_BLOCKS, ast.Match, ast.IfExp)) or (is_function and in_function))
+    if isinstance(node, _COMPREHENSIONS):
+        own = len(node.generators)
+    elif isinstance(node, ast.Lambda):
+        own = int(any(isinstance(inner, ast.Lambda) for inner in ast.walk(node.body)))
+    return own + max(depths, default=0)
+
+
+def most_decisions(tree: ast.AST) -> int:
+    """The most decisions that any one statement holds, apart from those in its blocks."""
+    statements = (node for node in ast.walk(tree) if isinstance(node, ast.stmt))
+    return max((sum(map(_decisions, _own_parts(node))) for node in statements), default=0)
+
+
+def imports(tree: ast.AST) -> Iterator[tuple[str, str]]:
+    """What each import brings in, in full, and the name that it binds."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield alias.name, alias.asname or alias.name.partition(".")[0]
+        elif isinstance(node, ast.ImportFrom) and node.module != "__future__":
+            for alias in node.names:
+                yield f"{node.module}.{alias.name}", alias.asname or alias.name
+
+
+def names_read(tree: ast.AST) -> set[str]:
+    """Names whose value is used, in quoted annotations too. A name standing alone is no use."""
+    names, idle = set(), set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Expr):
+            idle.add(id(node.value))
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            if id(node) not in idle:
+                names.add(node.id)
+        elif annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
+            spaced = "".join(c if c.isalnum() or c == "_" else " " for c in ast.unparse(annotation))
+            names.update(spaced.split())
+    return names
+
+
+def _is_elif(node: ast.AST, parent: ast.AST) -> bool:
+    if not (isinstance(node, ast.If) and isinstance(parent, ast.If)):
+        return False
+    return parent.orelse == [node] and node.col_offset == parent.col_offset
+
+
+def _own_parts(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.stmt):
+            yield child
+            yield from _own_parts(child)
+
+
+def _decisions(node: ast.AST) -> int:
+    match node:
+        case ast.BoolOp():
+            return len(node.values) - 1
+        case ast.comprehension():
+            return 1 + len(node.ifs)
+        case ast.IfExp() | ast.Lambda():
+            return 1
+        # The rest are ways to spell a decision without `if`.
+        case ast.Subscript(slice=ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not())):
+            return 1
+        case ast.Subscript(value=ast.Tuple() | ast.List() | ast.Dict()):
+            return 1
+        case ast.BinOp(left=ast.Compare()) | ast.BinOp(right=ast.Compare()):
+            return 1
+    return 0
