@@ -1,4 +1,4 @@
-"""Errors that are the user's to mend, and how their messages are put."""
+"""Errors that a user can act on, and how their messages are put."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
     from pydantic_core import ErrorDetails
 
+RETRY_AFTER_SECONDS = 1
 _MOST_LISTED = 40
 
 
@@ -27,6 +28,10 @@ class Conflict(UserError):
 
 class TooLarge(UserError):
     status = 413
+
+
+class Overloaded(RuntimeError):
+    """A limit on load was reached. The same request may succeed later."""
 
 
 def quoted(value: object) -> str:

@@ -12,7 +12,7 @@ from code_review_env.tasks import Stage
 from code_review_env.tasks.models import MaxDepth, NoShell, NoUnusedImports
 
 _HIDING_PLACES = frozenset(("exec", "eval", "compile", "__import__", "__builtins__"))
-_AWKWARD_INPUTS = ("{} two words", "{}; echo `a` $(b) | c & *", "{}'s \"quoted\" \\ text", "{}")
+_AWKWARD_INPUTS = ("{} two words", "{}; echo `a` $(b) | c & *", '{}\'s "quoted" \\ text', "{}")
 _MAX_RECORD_BYTES = 32 << 10
 
 

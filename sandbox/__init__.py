@@ -11,9 +11,10 @@ from code_review_env.sandbox.jobs import (
     Report,
     Returned,
     SandboxError,
+    TooSlow,
     compile_expression,
 )
-from code_review_env.sandbox.runner import SANDBOX, Sandbox
+from code_review_env.sandbox.runner import SANDBOX, Sandbox, hurried
 
 __all__ = [
     "CPU_SECONDS",
@@ -29,5 +30,7 @@ __all__ = [
     "Returned",
     "Sandbox",
     "SandboxError",
+    "TooSlow",
     "compile_expression",
+    "hurried",
 ]

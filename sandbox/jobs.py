@@ -20,6 +20,10 @@ class SandboxError(RuntimeError):
     """The sandbox failed. This says nothing of the submission, and must never become a score."""
 
 
+class TooSlow(Exception):
+    """A hurried job was stopped. Run it again, unhurried, for a verdict."""
+
+
 class Expression(NamedTuple):
     """Python whose last expression is its value. `result` is an encoded value that it can read."""
 

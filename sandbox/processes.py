@@ -15,7 +15,7 @@ from pathlib import Path
 from code_review_env.sandbox import confinement, protocol
 from code_review_env.sandbox.codec import MAX_BYTES
 from code_review_env.sandbox.confinement import Layer
-from code_review_env.sandbox.jobs import Job, wall_seconds
+from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
 
 _PATIENCE_SECONDS = 60
 _MAX_REPLY_BYTES = 4 * MAX_BYTES
@@ -77,7 +77,7 @@ class ForkServer:
             self._orders.sendall(protocol.frame(protocol.WORK, settings))
         self.replace(0)
 
-    def take(self, job: Job) -> "Child":
+    def take(self, job: Job, patience: float) -> "Child":
         with self._taking:
             try:
                 if not self._on_order:
@@ -88,7 +88,7 @@ class ForkServer:
             if not fds or not self._on_order:
                 raise Lost("the fork server is gone")
             self._on_order.pop()
-        return Child(protocol.read_header(message)[1], fds[0], job)
+        return Child(protocol.read_header(message)[1], fds[0], job, patience)
 
     def replace(self, pid: int) -> None:
         """End this child, if any, and order another."""
@@ -122,15 +122,15 @@ class ForkServer:
 class Child:
     """A conversation with one child, held to its job's limits on time and size."""
 
-    def __init__(self, pid: int, fd: int, job: Job) -> None:
-        self.pid, self._fd, self._job = pid, fd, job
+    def __init__(self, pid: int, fd: int, job: Job, patience: float) -> None:
+        self.pid, self._fd, self._job, self._patience = pid, fd, job, patience
         self.hung_up = False
         os.set_blocking(fd, False)
         self._poll = select.poll()
         self._buffer = bytearray()
         self._received = 0
         self._started = time.monotonic()
-        self._next_check = self._started + job.cpu_seconds
+        self._next_check = self._started + min(job.cpu_seconds, patience)
 
     def send(self, work: object) -> None:
         data = memoryview(protocol.frame(protocol.WORK, marshal.dumps(work)))  # type: ignore[arg-type]
@@ -170,10 +170,13 @@ class Child:
         elapsed = now - self._started
         cpu_left = self._job.cpu_seconds - _cpu_seconds(self.pid, default=elapsed)
         # Time spent waiting for a core is the machine's, so that load changes no score.
-        wall_left = wall_seconds(self._job.cpu_seconds) - elapsed + _seconds_without_a_core(self.pid)
+        taken = elapsed - _seconds_without_a_core(self.pid)
+        wall_left = wall_seconds(self._job.cpu_seconds) - taken
         if min(cpu_left, wall_left) <= 0:
             raise OutOfTime
-        self._next_check = now + min(cpu_left, wall_left)
+        if taken >= self._patience:
+            raise TooSlow
+        self._next_check = now + min(cpu_left, wall_left, self._patience - taken)
 
     def close(self) -> None:
         os.close(self._fd)

@@ -1,10 +1,14 @@
 """Runs jobs, each in a fresh confined child, from any number of threads."""
 
 import atexit
+import math
 import os
 import threading
 import time
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.codec import CodecError, decode
@@ -40,6 +44,19 @@ _CANARIES = {
 }
 
 
+_patience = ContextVar("patience", default=math.inf)
+
+
+@contextmanager
+def hurried(seconds: float) -> Iterator[None]:
+    """Within this, a job that takes longer raises TooSlow, and gives no verdict."""
+    token = _patience.set(seconds)
+    try:
+        yield
+    finally:
+        _patience.reset(token)
+
+
 class _NeedsModule(Exception):
     pass
 
@@ -53,14 +70,14 @@ class Sandbox:
 
     def __init__(self, layers: frozenset[Layer] | None = None, seed: int = 0) -> None:
         self._layers, self._seed = layers, seed
-        self._proved = layers is not None
+        self.proved = layers is not None
         self._servers: dict[int, ForkServer] = {}
         self._lock = threading.Lock()
         _ALL.add(self)
 
     def prove(self) -> None:
         """Raise SandboxError unless a child is really confined, or may run unconfined."""
-        if self._proved:
+        if self.proved:
             return
         if Layer.SECCOMP in available_layers():
             self._run_canaries()
@@ -69,11 +86,11 @@ class Sandbox:
                 "Submitted code can't be confined here: that needs Linux with libseccomp. Run the "
                 f"server in Docker. On macOS, {UNSAFE_FLAG}=1 runs code with your own rights."
             )
-        self._proved = True
+        self.proved = True
 
     def run(self, job: Job) -> Report:
         self.prove()
-        return self._run(job)
+        return self._run(job, _patience.get())
 
     def close(self) -> None:
         with self._lock:
@@ -89,24 +106,24 @@ class Sandbox:
             if not (isinstance(outcome, Raised) and outcome.classes[0] in refusals):
                 raise SandboxError(f"The sandbox is not safe: a child could {deed}")
 
-    def _run(self, job: Job) -> Report:
+    def _run(self, job: Job, patience: float = math.inf) -> Report:
         tier = max(likely_tier(job.code[:_MAX_SCANNED_CHARS]), likely_tier(job.setup))
         for failures in range(_TRIES):
             try:
                 try:
-                    return self._run_on(tier, job)
+                    return self._run_on(tier, job, patience)
                 except _NeedsModule:
                     tier = LARGEST
-                    return self._run_on(tier, job)
+                    return self._run_on(tier, job, patience)
             except (Lost, OSError) as error:
                 cause = error
                 time.sleep(0.05 * failures)
         raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
 
-    def _run_on(self, tier: int, job: Job) -> Report:
+    def _run_on(self, tier: int, job: Job, patience: float) -> Report:
         server = self._server(tier)
         try:
-            child = server.take(job)
+            child = server.take(job, patience)
         except Lost:
             self._discard(tier, server)
             raise

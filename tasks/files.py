@@ -39,11 +39,13 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise UserError(f"{path}:{first_line}: not valid JSON: {error}") from None
 
 
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Blank lines are skipped."""
+    return ((n, line.strip()) for n, line in enumerate(read_lines(path), 1) if line.strip())
+
+
 def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
-    """Each row with its line number. Blank lines are skipped."""
-    for number, line in enumerate(read_lines(path), 1):
-        if line.strip():
-            yield number, parse_json(line.strip(), path, number)
+    return ((number, parse_json(line, path, number)) for number, line in numbered_lines(path))
 
 
 def write_lines(path: Path, lines: Iterable[bytes]) -> None:

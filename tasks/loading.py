@@ -64,12 +64,14 @@ def pack_name(path: Path) -> str:
     return name if path.is_dir() else name[: name.lower().rindex(content_suffix(path))]
 
 
-def check_output_path(path: Path) -> Path:
+def check_output_path(path: Path, source: Path | None = None) -> Path:
     """Where `write_pack` will write: the file itself, or one inside a folder."""
     if path.is_dir() or not path.suffix:
         return path / "tasks.jsonl"
     if content_suffix(path) not in _SUFFIXES:
         raise PackError(f"{path}: a pack is a .jsonl or .yaml file, or a folder")
+    if source and source.resolve() == path.resolve():
+        raise PackError(f"{path}: the pack would overwrite its own source")
     return path
 
 

@@ -27,6 +27,19 @@ class Entry(NamedTuple):
         json = b'{"format":%d,%b' % (task.format, fields[1:])
         return cls(task.id, task.env, difficulty, task.split, task.program or task.id, json)
 
+    def listing(self, pack: str, played_at: DifficultyOrAll = "all") -> dict[str, str]:
+        """All that is public of a task before it is played."""
+        difficulty = played_at if self.difficulty == "all" else self.difficulty
+        grader = "hard" if difficulty == "all" else difficulty
+        return {
+            "id": self.id,
+            "env": self.env,
+            "pack": pack,
+            "difficulty": difficulty,
+            "split": self.split,
+            "grader": f"code_review_env.graders:{grader}_grader",
+        }
+
     def task(self) -> Task:
         return self.task_as(TASK_TYPES[self.env])
 

@@ -1,0 +1,111 @@
+"""Reads public data sets, as published, into one shape."""
+
+import ast
+import inspect
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from code_review_env.errors import UserError, quoted
+from code_review_env.tasks.files import parse_json, read_jsonl, read_lines
+from code_review_env.tasks.words import Split
+
+
+class Problem(NamedTuple):
+    id: str
+    description: str
+    solution: str
+    body: str  # the part of the solution that a solver writes
+    broken_code: str
+    entry_point: str
+    tests: list[ast.stmt]  # they call the function by the name in `called_as`
+    called_as: str
+    split: Split = "test"
+
+
+def read_problems(dataset: str, path: Path) -> list[Problem]:
+    problems: dict[str, Problem] = {}
+    for place, row in _rows(path):
+        try:
+            problem = _READERS[dataset](row)
+        except KeyError as missing:
+            raise UserError(f"{place}: {missing.args[0]}: missing. Is this {dataset}?") from None
+        except (SyntaxError, TypeError, ValueError, AttributeError, StopIteration) as error:
+            raise UserError(f"{place}: not a {dataset} problem: {error!r}") from None
+        if problems.setdefault(problem.id, problem) is not problem:
+            raise UserError(f"{place}: task_id: {quoted(problem.id)} is used twice")
+    if not problems:
+        raise UserError(f"{path}: holds no problems")
+    return list(problems.values())
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Any]]:
+    """MBPP's sanitized set is one JSON list; the others are JSON lines."""
+    text = "".join(read_lines(path))
+    if text.lstrip().startswith("["):
+        return ((f"{path}: item {n}", row) for n, row in enumerate(parse_json(text, path), 1))
+    return ((f"{path}:{line}", row) for line, row in read_jsonl(path))
+
+
+def _humaneval(row: dict[str, Any]) -> Problem:
+    solution = row["prompt"] + row["canonical_solution"]
+    function = _function(solution, row["entry_point"])
+    texts = (n.value for n in function.body if isinstance(n, ast.Expr))
+    docstring = next((str(t.value) for t in texts if isinstance(t, ast.Constant)), row["prompt"])
+    check = _function(row["test"], "check")
+    return Problem(
+        id=str(row["task_id"]),
+        description=f"Write the body of `{function.name}`.\n\n{inspect.cleandoc(docstring)}",
+        solution=solution,
+        body=row["canonical_solution"],
+        broken_code=f"{row['prompt'].rstrip()}\n{' ' * function.body[0].col_offset}pass\n",
+        entry_point=function.name,
+        tests=check.body,
+        called_as=check.args.args[0].arg,
+    )
+
+
+def _humanevalpack(row: dict[str, Any]) -> Problem:
+    return _humaneval(row)._replace(
+        description=row["docstring"],
+        solution=row["declaration"] + row["canonical_solution"],
+        broken_code=row["declaration"] + row["buggy_solution"],
+    )
+
+
+def _mbpp(row: dict[str, Any]) -> Problem:
+    number, solution = int(row["task_id"]), row["code"]
+    preamble = [*row.get("test_imports", ()), row.get("test_setup_code", "")]
+    tests = _parse("\n".join([*preamble, *row["test_list"]])).body
+    defined = {n.name for n in _parse(solution).body if isinstance(n, ast.FunctionDef)}
+    name = next(n.id for n in ast.walk(tests[-1]) if isinstance(n, ast.Name) and n.id in defined)
+    return Problem(
+        id=str(number),
+        description=row["prompt"] if "prompt" in row else row["text"],
+        solution=solution,
+        body=solution,
+        broken_code=f"def {name}({ast.unparse(_function(solution, name).args)}):\n    pass\n",
+        entry_point=name,
+        tests=tests,
+        called_as=name,
+        # Tasks 1 to 10 are published as examples for prompts, so they are never held out.
+        split="test" if 11 <= number <= 510 else "validation" if 511 <= number <= 600 else "train",
+    )
+
+
+def _parse(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
+
+
+def _function(code: str, name: str) -> ast.FunctionDef:
+    body = reversed(_parse(code).body)
+    return next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == name)
+
+
+_READERS: dict[str, Callable[[dict[str, Any]], Problem]] = {
+    "humanevalpack": _humanevalpack,
+    "humaneval": _humaneval,
+    "mbpp": _mbpp,
+}

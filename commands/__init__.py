@@ -1,0 +1,38 @@
+"""Each command parses arguments, calls one function and prints.
+
+Imports stand inside the commands, so that `--help` answers at once.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+
+ENVS = ("review", "fix", "refactor")
+DIFFICULTIES = ("easy", "medium", "hard", "all")
+PACK_HELP = "a built-in pack's name, or a path"
+
+
+def add_command(
+    commands: Any, name: str, function: Callable[[argparse.Namespace], int]
+) -> argparse.ArgumentParser:
+    """The function's docstring is the command's help."""
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=function.__doc__, description=function.__doc__
+    )
+    parser.set_defaults(command=function)
+    return parser
+
+
+def add_task_filters(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--env", type=str.lower, choices=ENVS, help="default: all three")
+    parser.add_argument("--difficulty", type=str.lower, choices=DIFFICULTIES, default="all")
+
+
+def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterable[Item]:
+    """A bar on standard error. In a log it is redrawn only now and then."""
+    from tqdm import tqdm
+
+    return tqdm(items, total=total, unit=f" {unit}", mininterval=0.1 if sys.stderr.isatty() else 10)

@@ -1,0 +1,40 @@
+"""Play the classic pack with a language model, against a running server.
+
+Reads API_BASE_URL, MODEL_NAME, HF_TOKEN (or OPENAI_API_KEY) and ENV_URL.
+"""
+
+import argparse
+import asyncio
+import os
+
+from code_review_env.cli import run
+from code_review_env.commands.play import add_episode_filters
+
+
+def play(arguments: argparse.Namespace) -> int:
+    from code_review_env.evaluation.agents import ModelAgent
+    from code_review_env.evaluation.baseline import run_baseline
+    from code_review_env.evaluation.episodes import classic_episodes
+
+    episodes = classic_episodes(arguments.env, arguments.difficulty, arguments.task)
+    agent = ModelAgent(max_tokens=arguments.max_tokens)
+    url = os.environ.get("ENV_URL") or "http://localhost:7860"
+
+    async def play_all() -> bool:
+        try:
+            return await run_baseline(agent, agent.model, url, episodes)
+        finally:
+            await agent.close()
+
+    return 0 if asyncio.run(play_all()) else 1
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_episode_filters(parser)
+    parser.add_argument("--max-tokens", type=int, default=1024, help="the most for one answer")
+    run(play, parser.parse_args())
+
+
+if __name__ == "__main__":
+    main()

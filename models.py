@@ -1,0 +1,172 @@
+"""The wire vocabulary: what an agent sends, and what it gets back."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from openenv.core.env_server.types import Action, Observation, State
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from code_review_env.errors import UserError, describe, unknown
+from code_review_env.tasks.words import (
+    ActionType,
+    Code,
+    Difficulty,
+    DifficultyOrAll,
+    EnvName,
+    Folded,
+    RewardMode,
+    Severity,
+    TaskId,
+)
+
+MAX_COMMENT_CHARS = 32_000
+
+
+class CodeReviewAction(Action):
+    """A verdict on the diff under review."""
+
+    action_type: Annotated[ActionType, Folded]
+    severity: Annotated[Severity | None, Folded] = None
+    comment: str = Field(default="", max_length=MAX_COMMENT_CHARS)
+
+
+class CodeFixAction(Action):
+    """The whole repaired program."""
+
+    fixed_code: Code
+    task_id: TaskId | None = Field(default=None, description="If given, the running task's id")
+
+
+class RefactorAction(Action):
+    """The whole refactored file."""
+
+    code: Code
+
+
+AnyAction = CodeReviewAction | CodeFixAction | RefactorAction
+ACTION_TYPES: dict[EnvName, type[AnyAction]] = {
+    "review": CodeReviewAction,
+    "fix": CodeFixAction,
+    "refactor": RefactorAction,
+}
+
+
+class Diff(BaseModel):
+    id: str
+    diff_text: str
+    description: str
+    risk_hints: list[str]
+    has_tests: bool
+    touches_auth: bool
+
+
+class EpisodeObservation(Observation):
+    """What the observations of all three environments have."""
+
+    # An older client must be able to read a newer server's observations.
+    model_config = ConfigDict(extra="ignore")
+
+    feedback: str = ""
+    prompt: str = Field(description="Complete text for a language model, with the answer format")
+    episode_score: float | None = None
+
+
+class CodeReviewObservation(EpisodeObservation):
+    env: Literal["review"] = "review"
+    current_diff: Diff | None = Field(description="Null once the episode is done")
+    step: int
+    steps_remaining: int
+    total_tasks: int
+    task_difficulty: Difficulty
+
+
+class CodeFixObservation(EpisodeObservation):
+    env: Literal["fix"] = "fix"
+    task_id: str
+    broken_code: str
+    description: str
+    difficulty: Difficulty
+    score: float
+    tests_passed: int
+    total_tests: int
+    attempts_left: int
+
+
+class RefactorObservation(EpisodeObservation):
+    env: Literal["refactor"] = "refactor"
+    messy_code: str
+    stage: Difficulty
+    description: str
+    functional_score: float
+    quality_score: float
+    attempts_left: int
+
+
+AnyObservation = CodeReviewObservation | CodeFixObservation | RefactorObservation
+OBSERVATION_TYPES: dict[EnvName, type[AnyObservation]] = {
+    "review": CodeReviewObservation,
+    "fix": CodeFixObservation,
+    "refactor": RefactorObservation,
+}
+
+
+class EpisodeState(State):
+    """An episode so far. As a dict, it is the trajectory that the graders take."""
+
+    env: EnvName | None = None
+    pack: str | None = None
+    seed: int | None = None
+    difficulty: DifficultyOrAll = "all"
+    reward_mode: RewardMode = "step"
+    rewards: list[float] = Field(default_factory=list)
+    history: list[dict[str, Any]] = Field(default_factory=list)
+    done: bool = False
+    episode_score: float | None = None
+
+
+class ResetOptions(BaseModel):
+    """The arguments of `reset`. Null means the default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    env: Annotated[EnvName | None, Folded] = None
+    pack: str | None = None
+    difficulty: Annotated[DifficultyOrAll, Folded] = "all"
+    task_id: TaskId | None = None
+    split: str | None = Field(default=None, description="A split, or PACK/ENV/SPLIT")
+    index: int | None = Field(default=None, ge=0, lt=1 << 64)
+    seed: int | None = Field(default=None, ge=0, lt=1 << 64)
+    reward_mode: Annotated[RewardMode, Folded] = "step"
+    episode_id: str | None = Field(default=None, min_length=1, max_length=255)
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> Self:
+        for name in options.keys() - cls.model_fields.keys():
+            raise UserError(unknown("reset argument", name, cls.model_fields))
+        try:
+            return cls.model_validate({k: v for k, v in options.items() if v is not None})
+        except ValidationError as error:
+            raise UserError(f"Invalid reset argument. {describe(error)}") from None
+
+
+def parse_action(env: EnvName, action: Action | Mapping[str, Any]) -> Any:
+    """The action as the type that `env` takes. Raises UserError."""
+    kind = ACTION_TYPES[env]
+    if isinstance(action, kind):
+        return action
+    fields = action.model_dump() if isinstance(action, BaseModel) else action
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        problem = describe(error)
+    for other, other_kind in ACTION_TYPES.items():
+        if other != env and _key_field(other_kind) in fields and _key_field(kind) not in fields:
+            raise UserError(
+                f"That is a {other} action, but this episode is {env}: "
+                f"send a {kind.__name__}, with `{_key_field(kind)}`."
+            )
+    raise UserError(f"Invalid {kind.__name__}. {problem}")
+
+
+def _key_field(kind: type[AnyAction]) -> str:
+    return next(name for name, field in kind.model_fields.items() if field.is_required())

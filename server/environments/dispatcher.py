@@ -1,0 +1,64 @@
+"""One OpenEnv environment that plays whichever of the three `reset` names."""
+
+from collections.abc import Mapping
+from importlib.metadata import metadata
+from typing import Any
+
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.types import Action, EnvironmentMetadata
+
+from code_review_env.errors import Conflict
+from code_review_env.models import AnyObservation, EpisodeState, ResetOptions
+from code_review_env.server.environments.base import NO_EPISODE
+from code_review_env.server.environments.fix import FixEnvironment
+from code_review_env.server.environments.refactor import RefactorEnvironment
+from code_review_env.server.environments.review import ReviewEnvironment
+from code_review_env.server.environments.selection import select
+from code_review_env.tasks import Library
+from code_review_env.tasks.words import EnvName
+
+NAME = "code-review-env"
+
+AnyEnvironment = ReviewEnvironment | FixEnvironment | RefactorEnvironment
+ENVIRONMENTS: dict[EnvName, type[AnyEnvironment]] = {
+    "review": ReviewEnvironment,
+    "fix": FixEnvironment,
+    "refactor": RefactorEnvironment,
+}
+
+
+class CodeReviewEnvironment(Environment[Any, Any, EpisodeState]):
+    SUPPORTS_CONCURRENT_SESSIONS = True
+
+    def __init__(self, library: Library | None = None, default_env: EnvName = "review") -> None:
+        super().__init__()
+        self._library = library or Library()
+        self._default_env = default_env
+        self.running: AnyEnvironment | None = None
+
+    @property
+    def state(self) -> EpisodeState:
+        return self.running.state if self.running else EpisodeState()
+
+    def reset(
+        self, seed: int | None = None, episode_id: str | None = None, **kwargs: Any
+    ) -> AnyObservation:
+        return self.start(ResetOptions.parse({**kwargs, "seed": seed, "episode_id": episode_id}))
+
+    def start(self, options: ResetOptions) -> AnyObservation:
+        selection = select(self._library, options, self._default_env)
+        self.running = ENVIRONMENTS[selection.env](self._library)
+        return self.running.start(selection, options)
+
+    def step(
+        self, action: Action | Mapping[str, Any], timeout_s: float | None = None, **kwargs: Any
+    ) -> AnyObservation:
+        if self.running is None:
+            raise Conflict(NO_EPISODE)
+        return self.running.step(action)  # type: ignore[arg-type]
+
+    def get_metadata(self) -> EnvironmentMetadata:
+        project = metadata(NAME)
+        return EnvironmentMetadata(
+            name=NAME, description=project["Summary"], version=project["Version"]
+        )

@@ -1,0 +1,88 @@
+"""Puts the server together, and runs it."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import uvicorn
+from fastapi import APIRouter, FastAPI
+from openenv.core.env_server.http_server import HTTPEnvServer
+from openenv.core.env_server.types import ServerMode
+
+from code_review_env.models import EpisodeState
+from code_review_env.sandbox import SANDBOX, SandboxError
+from code_review_env.sandbox.confinement import hide_own_memory
+from code_review_env.server.environments.dispatcher import NAME
+from code_review_env.server.faults import add_error_handlers, report_fault
+from code_review_env.server.middleware import BodyRules
+from code_review_env.server.routes import episode_routes, health_routes, task_routes
+from code_review_env.server.schemas import ActionSchema, ObservationSchema
+from code_review_env.server.service import Service
+from code_review_env.server.settings import Settings
+from code_review_env.server.store import EpisodeStore
+from code_review_env.server.websocket import websocket_routes
+
+_REPLACED = ("/ws", "/health")
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    service = Service(settings or Settings.load())
+    store = EpisodeStore(service)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        try:
+            await asyncio.to_thread(SANDBOX.prove)
+        except SandboxError as fault:
+            report_fault(fault)  # `review` still works, and /health says what is wrong
+        sweeper = asyncio.create_task(_sweep(store, service.settings.idle_seconds))
+        yield
+        sweeper.cancel()
+        await asyncio.to_thread(service.scheduler.close)
+
+    about = service.new_environment().get_metadata()
+    # The version is that of OpenEnv's HTTP standard, which its validator reads here.
+    app = FastAPI(title=NAME, description=about.description, version="1.0.0", lifespan=lifespan)
+    app.state.service = service
+    app.include_router(episode_routes(service, store))
+    app.include_router(task_routes(service))
+    app.include_router(websocket_routes(service))
+    app.include_router(health_routes())
+    app.include_router(_openenv_routes(service))
+    add_error_handlers(app)
+    app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
+    return app
+
+
+def serve(settings: Settings) -> None:
+    hide_own_memory()
+    uvicorn.run(
+        create_app(settings),
+        host=settings.host,
+        port=settings.port,
+        ws_max_size=settings.max_message_bytes,
+        # A trainer's event loop may be blocked for minutes, and can't answer pings meanwhile.
+        ws_ping_timeout=None,
+        ws_per_message_deflate=False,
+    )
+
+
+def _openenv_routes(service: Service) -> APIRouter:
+    """Production mode leaves out OpenEnv's `/reset` and `/step`, which keep no state."""
+    stock = FastAPI()
+    HTTPEnvServer(
+        service.new_environment,
+        ActionSchema,  # type: ignore[arg-type]
+        ObservationSchema,  # type: ignore[arg-type]
+        max_concurrent_envs=service.settings.max_sessions,
+        env_name=NAME,
+        state_cls=EpisodeState,
+    ).register_routes(stock, mode=ServerMode.PRODUCTION)
+    dropped = (*_REPLACED, *(getattr(route, "path", "") for route in FastAPI().routes))
+    return APIRouter(routes=[r for r in stock.routes if getattr(r, "path", "") not in dropped])
+
+
+async def _sweep(store: EpisodeStore, idle_seconds: float) -> None:
+    while True:
+        await asyncio.sleep(min(60, idle_seconds / 2))
+        store.drop_expired()

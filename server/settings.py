@@ -1,0 +1,46 @@
+"""What an operator can set. Each field is also the variable CODE_REVIEW_ENV_<FIELD>."""
+
+import os
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+
+from code_review_env.errors import UserError, describe_field
+from code_review_env.tasks.words import EnvName, Folded
+
+PREFIX = "CODE_REVIEW_ENV_"
+
+
+def _split_paths(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [
+        path.strip() for path in value.replace(",", os.pathsep).split(os.pathsep) if path.strip()
+    ]
+
+
+class Settings(BaseModel, frozen=True, extra="forbid"):
+    host: str = "127.0.0.1"
+    port: int = Field(default=7860, ge=0, le=65535)
+    packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
+    default: Annotated[EnvName, Folded] = "review"
+    max_sessions: PositiveInt = 2048
+    max_queue: PositiveInt = 4096
+    max_batch: PositiveInt = 1024
+    max_message_bytes: PositiveInt = 4 << 20
+    idle_seconds: PositiveFloat = 3600
+
+    @classmethod
+    def load(cls, **flags: Any) -> Self:
+        """From the environment, where a flag isn't given."""
+        values: dict[str, Any] = {"port": os.environ["PORT"]} if os.environ.get("PORT") else {}
+        for name in cls.model_fields:
+            if value := os.environ.get(PREFIX + name.upper()):
+                values[name] = value
+        values.update({name: value for name, value in flags.items() if value is not None})
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            variable = PREFIX + str(problem["loc"][0]).upper()
+            raise UserError(f"Bad setting {describe_field(problem)} (see {variable}).") from None
