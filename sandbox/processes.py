@@ -45,6 +45,12 @@ class OutOfTime(Exception):
     pass
 
 
+def _environment(seed: int) -> dict[str, str]:
+    """Nothing of ours, but for the one variable that some builds of Python need to start."""
+    kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return {**kept, "PYTHONHASHSEED": str(seed), "MALLOC_ARENA_MAX": "1", "TZ": "UTC0"}
+
+
 class ForkServer:
     def __init__(self, tier: int, layers: frozenset[Layer], seed: int) -> None:
         self._orders, their_orders = socket.socketpair()
@@ -56,7 +62,7 @@ class ForkServer:
             self.process = subprocess.Popen(
                 # Not -I, which would ignore PYTHONHASHSEED.
                 [sys.executable, "-sSPB", "-Xutf8", "-c", _BOOT, *map(str, channels)],
-                env={"PYTHONHASHSEED": str(seed), "MALLOC_ARENA_MAX": "1", "TZ": "UTC0"},
+                env=_environment(seed),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

@@ -4,11 +4,20 @@ import re
 
 # A hint needs one of its words, which is quick to look for, and then its pattern if it has one.
 _RULES: dict[str, tuple[tuple[str, ...], str]] = {
-    "sql_concat": (("select ", "insert ", "update ", "delete from"), r"""\bf["']|["'] *[+%]|\.format\("""),
+    "sql_concat": (
+        ("select ", "insert ", "update ", "delete from"),
+        r"""\bf["']|["'] *[+%]|\.format\(""",
+    ),
     "ssrf": (("requests.", "urlopen", "httpx.", "fetch("), ""),
-    "string_credential": (("password", "secret", "key", "token"), r"""(password|secret|key|token)\w* = b?["']"""),
+    "string_credential": (
+        ("password", "secret", "key", "token"),
+        r"""(password|secret|key|token)\w* = b?["']""",
+    ),
     "password_handling": (("password", "passwd"), ""),
-    "secret_comparison": (("compare_digest", "hmac", "token", "secret", "signature", "key"), r"compare_digest|(token|secret|signature|digest|_key)\w*(\(\))? [=!]="),
+    "secret_comparison": (
+        ("compare_digest", "hmac", "token", "secret", "signature", "key"),
+        r"compare_digest|(token|secret|signature|digest|_key)\w*(\(\))? [=!]=",
+    ),
     "token_decoding": (("jwt", "b64decode"), ""),
     "object_loading": (("pickle", "marshal", "yaml.load", "json.loads"), ""),
     "dynamic_code": (("eval(", "exec("), ""),
@@ -24,7 +33,7 @@ _RULES: dict[str, tuple[tuple[str, ...], str]] = {
     "request_input": (("request.", "request["), ""),
     "index_arithmetic": (("+ 1]", "- 1]"), ""),
     "division_op": ((" / ", " // "), ""),
-}  # fmt: skip
+}
 _PATTERNS = {name: re.compile(pattern) for name, (_, pattern) in _RULES.items()}
 _AUTH_WORDS = ("auth", "login", "password", "token", "session", "jwt", "permission", "credential")
 _TEST = re.compile(r"\n\+(?:\+\+ \S*\btests?[_/]|\s*def test_)")

@@ -67,7 +67,7 @@ h3:
   - 'Make the separator mandatory inside the group so that matching takes linear time: [A-Za-z]+( [A-Za-z]+)*.'
   - Matching time is exponential in the length of the input.
 h4:
-  - SSRF.
+  - SSRF through the URL.
   - The server fetches whatever URL the caller gives, with no validation of the host, and follows redirects. That exposes internal services and the cloud metadata endpoint with its credentials.
   - A user can make the server read pages on localhost or the private network.
   - Check the host against an allowlist before fetching.

@@ -62,12 +62,11 @@
         def count_all(paths):
             return {path: count_lines(path) for path in paths}
       goal: {kind: no_shell, program: wc, call: "count_lines({input})"}
-      # The cases accept the command with or without "--" before the path.
       cases:
-        - {run: "count_lines('notes.txt').replace(' -- ', ' ')", expect: "'wc -l notes.txt'"}
-        - {run: "count_all(['a.py'])['a.py'].replace(' -- ', ' ')", expect: "'wc -l a.py'"}
-        - {run: "count_lines('logs/app.log').replace(' -- ', ' ')", expect: "'wc -l logs/app.log'", hidden: true}
-        - run: "{path: out.replace(' -- ', ' ') for path, out in count_all(['README', 'data_2.csv']).items()}"
+        - {run: "count_lines('notes.txt')", expect: "'wc -l notes.txt'"}
+        - {run: "count_all(['a.py'])['a.py']", expect: "'wc -l a.py'"}
+        - {run: "count_lines('logs/app.log')", expect: "'wc -l logs/app.log'", hidden: true}
+        - run: "count_all(['README', 'data_2.csv'])"
           expect: "{'README': 'wc -l README', 'data_2.csv': 'wc -l data_2.csv'}"
           hidden: true
         - {run: "count_all([])", expect: "{}", hidden: true}

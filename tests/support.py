@@ -1,0 +1,74 @@
+"""Tasks and helpers that several test files share. Importing this doesn't import OpenEnv."""
+
+import json
+import time
+from pathlib import Path
+
+import pytest
+
+from code_review_env.tasks import FixTask, open_pack
+
+ROOT = Path(__file__).parent.parent
+
+CLAMP = {
+    "id": "clamp",
+    "env": "fix",
+    "difficulty": "easy",
+    "description": "clamp(x, low, high) keeps x within the bounds, which must be in order.",
+    "broken_code": "def clamp(x, low, high):\n    return max(x, low)\n",
+    "solution": (
+        "def clamp(x, low, high):\n    if low > high:\n        raise ValueError('bounds')\n"
+        "    return min(max(x, low), high)\n"
+    ),
+    "cases": [
+        {"run": "clamp(5, 0, 3)", "expect": "3"},
+        {"run": "clamp(-1, 0, 3)", "expect": "0"},
+        {"run": "clamp(98765, 0, 43210)", "expect": "43210", "hidden": True},
+        {"run": "clamp(1, 31337, 0)", "raises": "ValueError", "hidden": True},
+    ],
+    "time_limit": 0.5,
+}
+
+
+def fix_task(*cases, **fields):
+    return FixTask.model_validate({**CLAMP, "cases": cases or CLAMP["cases"], **fields})
+
+
+def classic(task_id):
+    return open_pack("classic")[task_id].task()
+
+
+def stage(name):
+    return next(s for s in classic("curriculum_review").stages if s.stage == name)
+
+
+def right_action(observation, pack="classic"):
+    """The oracle. It reads the pack, as no agent can."""
+    task = open_pack(pack)[observation.metadata["task_id"]].task()
+    if task.env == "fix":
+        return {"fixed_code": task.solution}
+    if task.env == "refactor":
+        return {"code": next(s.solution for s in task.stages if s.stage == observation.stage)}
+    if task.label == "bug":
+        return {"action_type": "flag_bug", "severity": task.severity, "comment": task.explanation}
+    return {"action_type": "approve" if task.label == "safe" else "ignore"}
+
+
+def write_jsonl(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def public_data(name):
+    path = ROOT.parent / "shared" / "data" / name
+    if not path.exists():
+        pytest.skip(f"needs the public data set {name} in ../shared/data")
+    return path
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result

@@ -1,0 +1,209 @@
+"""Ordinary Python runs as it would plainly, and each layer holds when it stands alone."""
+
+import ast
+import os
+import subprocess
+import sys
+import tempfile
+
+import pytest
+
+from code_review_env.sandbox import (
+    SANDBOX,
+    Ending,
+    Expression,
+    Job,
+    Raised,
+    Sandbox,
+    SandboxError,
+    runner,
+)
+from code_review_env.sandbox.confinement import Layer, available_layers
+from code_review_env.sandbox.modules import MODULES
+
+pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
+
+ORDINARY = {
+    "dataclass": "from dataclasses import *\n@dataclass(order=True, slots=True)\nclass P:\n"
+    "    x: 'int' = field(default=1)\nresult = asdict(max(P(2), P())), repr(P())",
+    "annotations": "from __future__ import annotations\nfrom typing import *\n"
+    "class P(NamedTuple):\n    x: List[int]\nresult = str(get_type_hints(P)), P([1])._asdict()",
+    "generator": "def g():\n    yield from range(3)\nresult = list(g())",
+    "decorator": "import functools\n@functools.cache\ndef f(n): return n and f(n - 1) + n\nresult = f(200)",
+    "default recursion": "def f(n): return n and f(n - 1) + 1\nresult = f(990)",
+    "deep recursion": "import sys, resource\nsys.setrecursionlimit(10**6)\n"
+    "resource.setrlimit(resource.RLIMIT_STACK, resource.getrlimit(resource.RLIMIT_STACK))\n"
+    "def f(n): return n and f(n - 1) + 1\nresult = f(200_000)",
+    "huge integers": "result = (7 ** 20000).bit_length(), 7 ** 3000",
+    "unicode": "é = 'ß\\N{SNOWMAN}😀'\nprint(é)\nresult = é.upper(), é.encode('utf-16'), 'é'.encode('cp1252')",
+    "more codecs": "import codecs\nresult = 'bücher'.encode('idna'), codecs.encode('a', 'rot13'), "
+    "b'\\\\n'.decode('unicode_escape'), '日'.encode('shift_jis'), 'a'.encode('utf-8-sig')",
+    "BOM and CRLF": "\ufeff# -*- coding: utf-8 -*-\r\nresult = '''a\r\nb'''\r\n",
+    "printing": "import sys, pprint\nfor i in range(9999): print(i, flush=i < 9)\n"
+    "sys.stderr.write('x'); sys.stdout.buffer.write(b'x'); pprint.pp([1])\nresult = 1",
+    "warnings": "import warnings, logging\nwarnings.warn('x'); logging.warning('x')\nresult = 1 is 1, '\\d'",
+    "traceback": "import traceback\ntry: 1 / 0\nexcept Exception: result = traceback.format_exc()[-9:]",
+    "dates": "from datetime import *\nimport calendar, time\nd = datetime.strptime('2 Feb 2024', '%d %b %Y')\n"
+    "result = d.strftime('%A'), calendar.monthrange(2024, 2)[1], d.replace(tzinfo=timezone.utc).timestamp()",
+    "numbers": "import decimal, fractions, statistics, cmath\nresult = str(decimal.Decimal(1) / 3), "
+    "str(fractions.Fraction('0.5')), statistics.stdev([1, 2, 4]), cmath.sqrt(-1)",
+    "hashes": "import hashlib, hmac, zlib, base64, uuid, secrets\nresult = hashlib.md5(b'').hexdigest(), "
+    "hashlib.sha3_256().name, hmac.digest(b'k', b'', 'sha256'), hashlib.pbkdf2_hmac('sha1', b'a', b'b', 2), "
+    "zlib.crc32(b'a'), base64.b85encode(b'a'), uuid.uuid4().version, len(secrets.token_hex())",
+    "formats": "import json, csv, io, pickle, tomllib, struct, xml.etree.ElementTree as E\n"
+    "result = json.dumps([1], indent=1), list(csv.reader(io.StringIO('a,b'))), "
+    "pickle.loads(pickle.dumps({1})), tomllib.loads('a=1'), struct.pack('i', 1), E.fromstring('<a/>').tag",
+    "sqlite": "import sqlite3\nresult = sqlite3.connect(':memory:').execute('select 1').fetchall()",
+    "lazy imports": "from collections import *\nimport re\nresult = Counter('aab').most_common(1), "
+    "dict(UserDict(a=1).copy()), re.sub(r'(\\N{DIGIT ONE})', r'\\1\\1', '1')",
+    "import by name": "result = str(__import__('frac' + 'tions').Fraction(1, 2))",
+    "optional import": "try: import no_such_module\nexcept ImportError: result = 1",
+    "seeded random": "import random\nrandom.seed(4)\nresult = random.sample(range(9), 3)",
+    "paths": "import os, pathlib\nresult = os.path.normpath('a/../b'), pathlib.Path('a/b.c').suffix",
+    "locks": "import threading, queue\nwith threading.RLock(): result = queue.Queue().empty()",
+    "asyncio": "import asyncio\nasync def f(): return await asyncio.gather(asyncio.sleep(0.01, 1))\n"
+    "result = asyncio.run(f())",
+    "enum and match": "import enum\nE = enum.IntEnum('E', 'a b')\nmatch E.b:\n    case 2: result = E.b.name",
+}
+
+
+def evaluate(sandbox, code, expression):
+    report = sandbox.run(Job(code, [[Expression(expression)]]))
+    assert report.ending == Ending.FINISHED, report
+    (outcome,) = report.outcomes
+    return outcome.classes[0] if isinstance(outcome, Raised) else outcome.value()
+
+
+@pytest.fixture
+def confined_by():
+    sandboxes = []
+
+    def make(*layers):
+        if not available_layers().issuperset(layers):
+            pytest.skip(f"this machine lacks one of {layers}")
+        sandboxes.append(Sandbox(frozenset(layers)))
+        return sandboxes[-1]
+
+    yield make
+    for sandbox in sandboxes:
+        sandbox.close()
+
+
+@pytest.fixture(scope="module")
+def without_landlock():
+    sandbox = Sandbox(available_layers() - {Layer.LANDLOCK})
+    yield sandbox
+    sandbox.close()
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_ordinary_python_gives_what_it_gives_plainly(name, without_landlock, tmp_path):
+    (tmp_path / "plain.py").write_bytes(f"{ORDINARY[name]}\nprint('\\n' + ascii(result))".encode())
+    printed = subprocess.check_output([sys.executable, "-Xutf8", tmp_path / "plain.py"])
+    plainly = ast.literal_eval(printed.splitlines()[-1].decode())
+    assert evaluate(SANDBOX, ORDINARY[name], "result") == plainly
+    assert evaluate(without_landlock, ORDINARY[name], "result") == plainly
+
+
+def test_every_documented_module_imports():
+    script = "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n except ImportError: pass"
+    built = subprocess.check_output([sys.executable, "-c", script, *MODULES], text=True).split()
+    assert len(built) > 100
+    assert [name for name in built if evaluate(SANDBOX, f"import {name}", "1") != 1] == []
+
+
+def test_a_main_block_is_not_run():
+    assert evaluate(SANDBOX, "x = 1\nif __name__ == '__main__':\n    x = input()", "x") == 1
+
+
+def test_random_and_hashes_are_the_same_on_every_fork_server(without_landlock):
+    draw = "random.random(), hash('a')"
+    first = evaluate(SANDBOX, "import random", draw)
+    assert evaluate(SANDBOX, "import random, uuid", draw) == first
+    assert evaluate(without_landlock, "import random", draw) == first
+
+
+@pytest.fixture
+def public_file():
+    with tempfile.NamedTemporaryFile() as file:
+        os.chmod(file.name, 0o666)
+        yield file.name
+
+
+@pytest.mark.parametrize(
+    ("layer", "probe", "refusal"),
+    [
+        (Layer.SECCOMP, "open(path).read()", "PermissionError"),
+        (Layer.SECCOMP, "socket.socket().close()", "PermissionError"),
+        (Layer.SECCOMP, "os.fork() or os._exit(0)", "PermissionError"),
+        (Layer.SECCOMP, "os.kill(os.getppid(), 0)", "PermissionError"),
+        (Layer.SECCOMP, "threading.Thread().start()", "RuntimeError"),
+        (Layer.LANDLOCK, "open(path).read()", "PermissionError"),
+        (Layer.LANDLOCK, "open(path, 'w').close()", "PermissionError"),
+        (Layer.LANDLOCK, "open(os.__file__).close()", "PermissionError"),
+        (Layer.RLIMITS, "len(bytes(1 << 30))", "MemoryError"),
+        (Layer.RLIMITS, "os.write(os.open(path, os.O_WRONLY), b'x')", "OSError"),
+        (Layer.PRIVILEGES, "open(f'/proc/{os.getppid()}/environ').close()", "PermissionError"),
+    ],
+)
+def test_each_layer_holds_alone(confined_by, public_file, layer, probe, refusal):
+    code = f"import os, socket, threading\npath = {public_file!r}"
+    assert evaluate(confined_by(), code, f"{probe}; 'done'") == "done"
+    assert evaluate(confined_by(layer), code, probe) == refusal
+
+
+def test_privileges_are_given_up_for_good(confined_by):
+    status = "'NoNewPrivs:\\t1' in open('/proc/self/status').read(), os.getuid() > 0"
+    assert evaluate(confined_by(Layer.PRIVILEGES), "import os", status) == (True, True)
+
+
+def test_the_process_limit_holds_without_seccomp(confined_by):
+    sandbox = confined_by(Layer.RLIMITS, Layer.PRIVILEGES)  # the limit doesn't bind root
+    assert evaluate(sandbox, "import os", "os.fork() or os._exit(0)") == "BlockingIOError"
+
+
+def test_the_clock_holds_with_no_layers(confined_by):
+    job = Job("while True: pass", [[]], cpu_seconds=0.1)
+    assert confined_by().run(job).ending == Ending.TIMEOUT
+
+
+def test_a_child_inherits_no_descriptor_but_its_channel(confined_by):
+    listing = "sorted(os.listdir('/proc/self/fd'))"  # 4 is the listing's own
+    assert evaluate(confined_by(), "import os", listing) == ["0", "1", "2", "3", "4"]
+
+
+def test_the_server_hides_its_memory():
+    script = (
+        "import ctypes\nfrom code_review_env.sandbox.confinement import hide_own_memory\n"
+        "dumpable = lambda: print(ctypes.CDLL(None).prctl(3))\ndumpable(); hide_own_memory(); dumpable()"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"1\n0\n"
+
+
+def test_the_canary_notices_a_missing_layer(monkeypatch):
+    monkeypatch.setattr(runner, "available_layers", lambda: frozenset({Layer.SECCOMP}))
+    sandbox = Sandbox()
+    with pytest.raises(SandboxError, match="could exceed the memory limit"):
+        sandbox.run(Job("", [[]]))
+    sandbox.close()
+
+
+def test_with_no_confinement_code_runs_only_under_the_unsafe_flag(monkeypatch):
+    monkeypatch.setattr(runner, "available_layers", frozenset)
+    sandbox = Sandbox()
+    with pytest.raises(SandboxError, match="Docker"):
+        sandbox.run(Job("", [[]]))
+    monkeypatch.setenv("CODE_REVIEW_ENV_UNSAFE", "1")
+    assert evaluate(sandbox, "x = 2", "x") == 2
+    sandbox.close()
+
+
+def test_a_forked_trainer_gets_a_sandbox_of_its_own():
+    script = (
+        "import os\nfrom code_review_env.sandbox import *\n"
+        "def sevens(n): return all(SANDBOX.run(Job(f'x = {n}', [[Expression('x')]]))"
+        ".outcomes[0].value() == n for _ in range(50))\n"
+        "sevens(1)\nif pid := os.fork(): print(sevens(2), os.waitpid(pid, 0)[1])\n"
+        "else: raise SystemExit(not sevens(3))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script]) == b"True 0\n"
