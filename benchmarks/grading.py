@@ -33,6 +33,12 @@ BARE_FORK = (
     "import os, sys\nfor _ in range(int(sys.argv[1])): os.waitpid(os.fork() or os._exit(0), 0)"
 )
 
+ROUNDED = """
+def rounded(x):
+    if isinstance(x, dict): return {key: rounded(item) for key, item in x.items()}
+    return round(x, 6) if isinstance(x, float) else x
+"""
+
 Submission = tuple[FixTask, str]
 
 
@@ -55,11 +61,11 @@ def case_functions(task: FixTask) -> str:
         if case.raises:
             steps += [f"try: {last}", f"except {case.raises}: return True"]
         elif case.compare == "approx":
-            steps.append(f"return abs(({last}) - {case.expect}) < 1e-6")
+            steps.append(f"return rounded({last}) == rounded({case.expect})")
         else:
             steps.append(f"return ({last}) == {case.expect}")
         functions.append(f"def case_{number}():\n" + "".join(f"    {step}\n" for step in steps))
-    return "\n" + "".join(functions)
+    return ROUNDED + "".join(functions)
 
 
 CASE_FUNCTIONS = {task.id: case_functions(task) for task in TASKS}
