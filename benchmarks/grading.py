@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import venv
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -75,6 +76,11 @@ def ours(submission: Submission) -> bool:
     return grade_fix(*submission).status == Status.PASSED
 
 
+def with_typing(submission: Submission) -> bool:
+    """An import needs a larger fork server."""
+    return ours((submission[0], f"import typing\n{submission[1]}"))
+
+
 def in_a_process(submission: Submission, command: list[str], line: str) -> bool:
     task, code = submission
     checks = "".join(line.format(n=n) for n in range(len(task.cases)))
@@ -110,7 +116,14 @@ def bare_forks(batch: list[Submission]) -> Iterator[bool]:
     return thread_map(lambda _: subprocess.run(command).returncode == 0, range(cores()))
 
 
-def speed(peers_python: str) -> None:
+def speed() -> None:
+    # An empty environment, since the start-up hooks of installed packages would slow this peer.
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, symlinks=True)
+        compare_harnesses(f"{folder}/bin/python")
+
+
+def compare_harnesses(peers_python: str) -> None:
     limited = ["prlimit", "--cpu=3", peers_python]
     script = partial(in_a_process, command=limited[2:], line="assert case_{n}()\n")
     pytest = partial(
@@ -121,16 +134,17 @@ def speed(peers_python: str) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     with ProcessPoolExecutor(cores(), get_context("spawn"), use_fork) as pool:
         harnesses: dict[str, tuple[int, Callable[[list[Submission]], Iterator[bool]]]] = {
-            "code-review-env": (2000, partial(thread_map, ours)),
+            "code-review-env": (1200, partial(thread_map, ours)),
+            "  importing typing": (1200, partial(thread_map, with_typing)),
             "bare fork": (3000, bare_forks),
-            "EvalPlus": (400, partial(pool.map, evalplus)),
-            "python file.py": (240, partial(thread_map, script)),
-            "pytest": (16, partial(thread_map, pytest)),
+            "EvalPlus": (200, partial(pool.map, evalplus)),
+            "python file.py": (160, partial(thread_map, script)),
+            "pytest": (8, partial(thread_map, pytest)),
         }
         rates: dict[str, list[float]] = {name: [] for name in harnesses}
         for round_ in range(ROUNDS + 1):
             for name, (count, run) in harnesses.items():
-                batch, passes = submissions(count if round_ else 16), []
+                batch, passes = submissions(count if round_ else 8), []
                 taken = seconds(lambda: passes.extend(run(batch)))  # noqa: B023
                 assert all(passes), f"{name} refused a right solution"
                 rates[name] += [count / taken] if round_ else []  # the first round warms up
@@ -223,10 +237,7 @@ def startup() -> None:
 
 
 if __name__ == "__main__":
-    # Outside the virtual environment, whose start-up hooks would slow that peer down.
-    plain_python = os.path.realpath(sys.executable)
-    parts = {"speed": partial(speed, plain_python)}
-    parts |= {part.__name__: part for part in (refactor, load, leaks, startup)}
+    parts = {part.__name__: part for part in (speed, refactor, load, leaks, startup)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
     chosen = [parts[name] for name in parser.parse_args().parts or parts]

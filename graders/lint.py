@@ -6,13 +6,13 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
-import threading
 import tokenize
 from contextlib import suppress
 from functools import cache
 from queue import Empty, LifoQueue
-from typing import IO, Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ruff import find_ruff_bin
 
@@ -101,18 +101,20 @@ def _codes_by_name() -> dict[str, str]:
 
 class _RuffServer:
     def __init__(self) -> None:
-        # It ends when its input closes, so it never outlives us.
-        self._process = subprocess.Popen(
-            [find_ruff_bin(), "server"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={"MALLOC_ARENA_MAX": "1", "RAYON_NUM_THREADS": "1"},
-            cwd=os.path.dirname(__file__),
-            start_new_session=True,
-        )
-        self._input = cast(IO[bytes], self._process.stdin)
-        self._output = cast(IO[bytes], self._process.stdout)
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            # It ends when its input closes, so it never outlives us.
+            self._process = subprocess.Popen(
+                [find_ruff_bin(), "server"],
+                stdin=theirs.fileno(),
+                stdout=theirs.fileno(),
+                stderr=subprocess.DEVNULL,
+                env={"MALLOC_ARENA_MAX": "1", "RAYON_NUM_THREADS": "1"},
+                cwd=os.path.dirname(__file__),
+                start_new_session=True,
+            )
+            ours.settimeout(_PATIENCE_SECONDS)
+            self._input, self._output = ours.makefile("wb"), ours.makefile("rb")
         self._version = 0
 
     def check(self, text: str) -> list[Finding] | None:
@@ -128,9 +130,9 @@ class _RuffServer:
 
     def close(self) -> int:
         self._process.kill()
-        for pipe in (self._input, self._output):
+        for stream in (self._input, self._output):
             with suppress(OSError):
-                pipe.close()
+                stream.close()
         return self._process.wait()
 
     def _start(self) -> None:
@@ -153,8 +155,6 @@ class _RuffServer:
 
     def _ask(self, method: str, **params: Any) -> dict[str, Any]:
         self._tell(method, self._version, **params)
-        watchdog = threading.Timer(_PATIENCE_SECONDS, self._process.kill)
-        watchdog.start()
         try:
             self._input.flush()
             while True:
@@ -165,8 +165,6 @@ class _RuffServer:
                     return message
         except (OSError, ValueError):
             raise _Gone from None
-        finally:
-            watchdog.cancel()
 
 
 def _finding(item: dict[str, Any]) -> Finding:

@@ -4,21 +4,26 @@ The submission shares this process and can change anything in it. That gains it 
 no expected value ever comes here.
 """
 
+from __future__ import annotations
+
 import marshal
 import sys
 from os import _exit, read, write
 from types import CodeType, ModuleType
-from typing import Any, NoReturn
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.codec import decode, encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 CHANNEL = 3
 FILENAME = "submission.py"
 MAX_MESSAGE_CHARS = 300
 
 
-class _Scope(dict[str, Any]):
+class _Scope(dict[str, "Any"]):
     """An expression's own variables, in front of the submission's."""
 
     behind: dict[str, Any]

@@ -4,7 +4,11 @@ A value is a tag byte, an argument and `;`, then any contents. JSON would lose t
 integer keys, bytes and huge integers; pickle and marshal can't be trusted with a child's bytes.
 """
 
-from typing import Any
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # Python's parser reads no literal deeper than this, so no expected value is.
 MAX_DEPTH = 200

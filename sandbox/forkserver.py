@@ -2,7 +2,11 @@
 
 It never sees a job, so no child inherits another's data. It reaps a child only when told to, so
 the server can use a child's id without fear that it now names another process.
+
+Every loaded module slows `fork`, so this one and those it imports do without even `typing`.
 """
+
+from __future__ import annotations
 
 import _socket
 import ctypes
@@ -11,11 +15,13 @@ import marshal
 import os
 import resource
 import sys
-from contextlib import suppress
-from typing import Any, NoReturn
 
 from code_review_env.sandbox import child, protocol
 from code_review_env.sandbox.preload import preload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
 
 _SIGKILL = 9
 _NOBODY = 65534
@@ -38,7 +44,7 @@ def main() -> None:
     orders, autopsies = (_socket.socket(fileno=int(fd)) for fd in sys.argv[1:])
     _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
     plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
-    preload(plan["tier"], plan["seed"])
+    preload(plan["modules"], plan["is_largest"], plan["seed"])
     sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
     _confine_self(plan)
     child_calls = _child_calls(plan)
@@ -48,26 +54,30 @@ def main() -> None:
     dying: list[int] = []
     while order := orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL):
         kind, pid = protocol.read_header(order)
-        if pid:
-            os.kill(pid, _SIGKILL)
+        if kind == protocol.FORK:
+            dying = [old for old in dying if not os.waitpid(old, os.WNOHANG)[0]]
+            _hand_over_litter(orders, child_calls)
+            continue
+        os.kill(pid, _SIGKILL)
         if kind == protocol.AUTOPSY:
             os.write(autopsies.fileno(), protocol.header(kind, os.waitpid(pid, 0)[1]))
-            continue
-        dying = [old for old in dying if not os.waitpid(old, os.WNOHANG)[0]]
-        if pid:
+        else:
             dying.append(pid)
-        _hand_over_child(orders, child_calls)
 
 
-def _hand_over_child(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
-    ours, theirs = _socket.socketpair()
-    pid = _checked(_fork)
-    if pid == 0:
-        _become_child(theirs.fileno(), child_calls)
-    rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, ours.fileno().to_bytes(4, sys.byteorder))
-    orders.sendmsg([protocol.header(protocol.CHILD, pid)], [rights])
-    ours.close()
-    theirs.close()
+def _hand_over_litter(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
+    """Forks back to back, since every page that is written between two forks is copied."""
+    pairs = [_socket.socketpair() for _ in range(protocol.LITTER)]
+    channels = [theirs.fileno() for _, theirs in pairs]
+    pids = [_fork() or _become_child(channel, child_calls) for channel in channels]
+    if min(pids) < 0:
+        raise OSError(ctypes.get_errno(), "fork failed")
+    fds = b"".join(ours.fileno().to_bytes(4, sys.byteorder) for ours, _ in pairs)
+    message = b"".join(protocol.header(protocol.CHILD, pid) for pid in pids)
+    orders.sendmsg([message], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, fds)])
+    for ours, theirs in pairs:
+        ours.close()
+        theirs.close()
 
 
 def _become_child(channel: int, calls: list[tuple[Any, ...]]) -> NoReturn:
@@ -82,7 +92,7 @@ def _become_child(channel: int, calls: list[tuple[Any, ...]]) -> NoReturn:
 
 def _child_calls(plan: dict[str, Any]) -> list[tuple[Any, ...]]:
     """A child's steps into confinement, prepared once to keep each fork cheap."""
-    highest_fd = max(plan["fds"]) + 16
+    highest_fd = max(plan["fds"]) + 2 * protocol.LITTER + 16
     calls: list[tuple[Any, ...]] = [(os.closerange, (child.CHANNEL + 1, highest_fd))]
     if sys.platform == "linux":
         calls.append((_checked, _prctl(_PR_SET_PDEATHSIG, _SIGKILL)))
@@ -98,13 +108,10 @@ def _confine_self(plan: dict[str, Any]) -> None:
     for name, value in plan["rlimits"].items():
         resource.setrlimit(getattr(resource, name), (value, value))
     if plan["drop_privileges"]:
-        with suppress(OSError), open("/proc/self/oom_score_adj", "w") as score:
-            score.write("1000")
-        # Fails for all but root, and for root in a container that has no other user.
-        with suppress(OSError):
-            os.setgroups([])
-            os.setgid(_NOBODY)
-            os.setuid(_NOBODY)
+        # These fail for all but root, and for root in a container that has no other user.
+        _libc.setgroups(0, None)
+        _libc.setgid(_NOBODY)
+        _libc.setuid(_NOBODY)
         _checked(*_prctl(_PR_SET_DUMPABLE, 0))
     if plan["drop_privileges"] or plan["landlock_fd"] or plan["filter"]:
         _checked(*_prctl(_PR_SET_NO_NEW_PRIVS, 1))

@@ -1,43 +1,46 @@
 """Makes a fork server's interpreter look like a plain `python file.py` that has no disk."""
 
+from __future__ import annotations
+
 import builtins
 import os
 import sys
 import time
-from contextlib import suppress
 from types import SimpleNamespace
-from typing import Any
 
 from code_review_env.sandbox import child
-from code_review_env.sandbox.modules import LARGEST, LAZY_IMPORTS, TIERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class _NoMoreModules:
-    def __init__(self, tier: int) -> None:
-        self.tier = tier
+    def __init__(self, is_largest: bool) -> None:
+        self.is_largest = is_largest
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if self.tier < LARGEST and name.partition(".")[0] in sys.stdlib_module_names:
+        if not self.is_largest and name.partition(".")[0] in sys.stdlib_module_names:
             child.ask_for_more_modules()
         raise ModuleNotFoundError(f"No module named {name!r} in the sandbox", name=name)
 
 
-def preload(tier: int, seed: int) -> None:
-    names = [*TIERS[tier], *(lazy for name in TIERS[tier] for lazy in LAZY_IMPORTS.get(name, ()))]
-    if tier == LARGEST:
+def preload(names: list[str], is_largest: bool, seed: int) -> None:
+    if is_largest:
         files = os.listdir(sys.modules["encodings"].__path__[0])
         names += [f"encodings.{file[:-3]}" for file in sorted(files) if file[0] != "_"]
     for name in names:
-        # Some are for other systems, or left out of this build of Python.
-        with suppress(ImportError):
+        try:
             __import__(name)
+        except ImportError:
+            continue  # it is for another system, or left out of this build of Python
     if "random" in sys.modules:
         sys.modules["random"].seed(seed)
     if "asyncio" in sys.modules:
         _give_asyncio_a_loop_without_sockets()
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
     sys.argv = [child.FILENAME]
-    sys.meta_path[:] = [_NoMoreModules(tier)]
+    sys.meta_path[:] = [_NoMoreModules(is_largest)]
 
 
 def _give_asyncio_a_loop_without_sockets() -> None:

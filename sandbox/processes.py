@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from code_review_env.sandbox import confinement, protocol
 from code_review_env.sandbox.codec import MAX_BYTES
 from code_review_env.sandbox.confinement import Layer
 from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
+from code_review_env.sandbox.modules import LARGEST, preloads
 
 _PATIENCE_SECONDS = 60
 _MAX_REPLY_BYTES = 4 * MAX_BYTES
@@ -48,7 +50,13 @@ class OutOfTime(Exception):
 def _environment(seed: int) -> dict[str, str]:
     """Nothing of ours, but for the one variable that some builds of Python need to start."""
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return {**kept, "PYTHONHASHSEED": str(seed), "MALLOC_ARENA_MAX": "1", "TZ": "UTC0"}
+    return {
+        **kept,
+        "PYTHONHASHSEED": str(seed),
+        "MALLOC_ARENA_MAX": "1",
+        "LD_BIND_NOW": "1",
+        "TZ": "UTC0",
+    }
 
 
 class ForkServer:
@@ -73,34 +81,52 @@ class ForkServer:
         finally:
             for fd in fds:
                 os.close(fd)
+        # If memory runs out, the kernel should end a child and not the server.
+        with suppress(OSError):
+            Path(f"/proc/{self.process.pid}/oom_score_adj").write_text("1000")
         self._taking, self._examining = threading.Lock(), threading.Lock()
         self._autopsies.settimeout(_PATIENCE_SECONDS)
         self._orders.settimeout(_PATIENCE_SECONDS)
-        # One token for each child that is ordered and not yet taken.
-        self._on_order: list[None] = []
-        settings = marshal.dumps({**plan, "tier": tier, "seed": seed, "fds": fds})
-        with suppress(OSError):  # the first `take` finds out
-            self._orders.sendall(protocol.frame(protocol.WORK, settings))
-        self.replace(0)
+        self._waiting: deque[tuple[int, int]] = deque()  # each child's id and descriptor
+        plan.update(modules=preloads(tier), is_largest=tier == LARGEST, seed=seed, fds=fds)
+        settings = marshal.dumps(plan)
+        self._order(protocol.frame(protocol.WORK, settings) + protocol.header(protocol.FORK, 0))
 
     def take(self, job: Job, patience: float) -> "Child":
         with self._taking:
-            try:
-                if not self._on_order:
-                    self.replace(0)
-                message, fds, _, _ = socket.recv_fds(self._orders, protocol.HEADER_BYTES, 1)
-            except OSError as error:
-                raise Lost(f"the fork server is gone: {error}") from None
-            if not fds or not self._on_order:
-                raise Lost("the fork server is gone")
-            self._on_order.pop()
-        return Child(protocol.read_header(message)[1], fds[0], job, patience)
+            if not self._waiting:
+                self._receive_litter()
+            pid, fd = self._waiting.popleft()
+        return Child(pid, fd, job, patience)
 
-    def replace(self, pid: int) -> None:
-        """End this child, if any, and order another."""
-        self._on_order.append(None)
+    def kill(self, pid: int) -> None:
+        self._order(protocol.header(protocol.KILL, pid))
+
+    def drop_waiting_children(self) -> None:
+        with self._taking:
+            while self._waiting:
+                pid, fd = self._waiting.pop()
+                self.kill(pid)
+                os.close(fd)
+
+    def _receive_litter(self) -> None:
+        """And order the next, which is forked while this one is used."""
+        size = protocol.HEADER_BYTES
+        try:
+            message, fds, _, _ = socket.recv_fds(
+                self._orders, size * protocol.LITTER, protocol.LITTER
+            )
+        except OSError as error:
+            raise Lost(f"the fork server is gone: {error}") from None
+        pids = [protocol.read_header(message[at:])[1] for at in range(0, len(message), size)]
+        self._waiting.extend(zip(pids, fds))
+        if len(fds) < protocol.LITTER:
+            raise Lost("the fork server is gone, or we are out of descriptors")
+        self._order(protocol.header(protocol.FORK, 0))
+
+    def _order(self, message: bytes) -> None:
         with suppress(OSError):  # a dead fork server took its children with it
-            self._orders.sendall(protocol.header(protocol.FORK, pid))
+            self._orders.sendall(message)
 
     def was_killed_from_outside(self, pid: int) -> bool:
         """End this child, which has closed its socket, and say what it died of."""
@@ -118,11 +144,14 @@ class ForkServer:
         """Close our end only, as a forked copy of the server must."""
         self._orders.close()
         self._autopsies.close()
+        while self._waiting:
+            os.close(self._waiting.pop()[1])
 
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
-        self.abandon()
+        with self._taking:
+            self.abandon()
 
 
 class Child:

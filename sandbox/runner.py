@@ -30,7 +30,7 @@ from code_review_env.sandbox.processes import Child, Died, ForkServer, Lost, Out
 
 UNSAFE_FLAG = "CODE_REVIEW_ENV_UNSAFE"
 
-_TRIES = 6
+_TRIES = 8
 _MAX_ERROR_BYTES = 8 << 10
 _MAX_SCANNED_CHARS = 20_000
 
@@ -55,6 +55,10 @@ def hurried(seconds: float) -> Iterator[None]:
         yield
     finally:
         _patience.reset(token)
+
+
+class _Unready(Died):
+    """The child ended before any submitted code had run."""
 
 
 class _NeedsModule(Exception):
@@ -128,19 +132,20 @@ class Sandbox:
             self._discard(tier, server)
             raise
         outcomes: list[Outcome] = []
-        pid = child.pid
         try:
             return _converse(child, job, outcomes, may_ask_for_modules=tier < LARGEST)
         except OutOfTime:
             return Report(Ending.TIMEOUT, outcomes)
-        except Died:
-            if child.hung_up:
-                pid = 0
-                if server.was_killed_from_outside(child.pid):
-                    raise Lost("a child was killed") from None
+        except Died as death:
+            if child.hung_up and server.was_killed_from_outside(child.pid):
+                server.drop_waiting_children()  # they may have met the same end
+                raise Lost("a child was killed") from None
+            if isinstance(death, _Unready):
+                raise Lost("a child failed to confine itself") from None
             return Report(Ending.CRASHED, outcomes)
         finally:
-            server.replace(pid)
+            if not child.hung_up:
+                server.kill(child.pid)
             child.close()
 
     def _server(self, tier: int) -> ForkServer:
@@ -173,7 +178,7 @@ def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modul
     try:
         child.receive()
     except (Died, OutOfTime):
-        raise Lost("a child failed to confine itself") from None
+        raise _Unready from None
     kind, payload = receive()
     if kind != protocol.LOADED:
         ending = Ending.BAD_SYNTAX if kind == protocol.BAD_SYNTAX else Ending.FAILED_TO_LOAD
