@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
 
 from code_review_env.errors import UserError, describe_field
 from code_review_env.tasks.words import EnvName, Folded
@@ -24,6 +24,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     port: int = Field(default=7860, ge=0, le=65535)
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
     default: Annotated[EnvName, Folded] = "review"
+    token: SecretStr | None = None
     max_sessions: PositiveInt = 2048
     max_queue: PositiveInt = 4096
     max_batch: PositiveInt = 1024
