@@ -31,6 +31,7 @@ validation:
   capabilities:
     verifier:
       kind: reward_channel
+    task_api: true
   types:
     tags: [code, code-review, security]
   execution:

@@ -133,7 +133,8 @@ class _Rewriter(ast.NodeTransformer):
             keywords = [ast.keyword(k.arg, self._hole(k.value)) for k in node.keywords]
             return ast.Call(ast.Name(self.name), [*map(self._hole, node.args)], keywords)
 
-        return _replace(expression, with_values)
+        run: ast.expr = _replace(expression, with_values)
+        return run
 
     def _hole(self, value: ast.expr) -> ast.expr:
         self._holes.append(value)

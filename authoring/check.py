@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 
 from code_review_env.graders import Status, grade_fix, grade_stage
 from code_review_env.graders.cases import Suite
-from code_review_env.graders.comments import comment_counts
+from code_review_env.graders.comments import comment_counts, naming_comment
 from code_review_env.graders.feedback import stage_feedback, tests_feedback
 from code_review_env.parallel import thread_map
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.tasks import FixTask, Pack, RefactorTask, ReviewTask, Task
 from code_review_env.tasks.diffs import read_diff
-from code_review_env.tasks.weaknesses import weaknesses
 
 
 @dataclass
@@ -57,14 +56,15 @@ def _check_fix(task: FixTask, result: Checked) -> None:
 
 
 def _check_review(task: ReviewTask, result: Checked) -> None:
-    if task.label == "bug":
-        named = f"CWE-{weaknesses()[task.weakness].cwe}" if task.weakness else task.terms[0]
-        if not (comment_counts(task, task.explanation) or comment_counts(task, named)):
-            result.faults.append("no comment that names the bug would count")
+    if task.label == "bug" and not comment_counts(task, naming_comment(task)):
+        result.faults.append("no comment that names the bug would count")
     if not task.cases:
         result.unproven = True
         return
-    verdict, _ = Suite(task.cases).run(read_diff(task.diff)[0].after)
+    change, suite = read_diff(task.diff)[0], Suite(task.cases)
+    if task.repairs and suite.run(change.before)[0].status != Status.FAILED:
+        result.faults.append("it claims to repair code that its cases don't fail")
+    verdict, _ = suite.run(change.after)
     if verdict.status != (Status.FAILED if task.label == "bug" else Status.PASSED):
         result.faults.append(
             f"its cases don't prove the label {task.label}. {tests_feedback(verdict)}"

@@ -19,7 +19,7 @@ from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from harness import footprint, machine, seconds
+from harness import footprint, machine, seconds, typical
 from ruff import find_ruff_bin
 
 from code_review_env.graders import Status, grade_fix, grade_stage
@@ -174,9 +174,7 @@ def refactor() -> None:
             step.append(seconds(partial(grade_stage, stage, code)))
             ruff.append(seconds(partial(subprocess.run, command, input=code.encode(), check=True)))
         mine, theirs = statistics.median(step), statistics.median(ruff)
-        print(
-            f"refactor step, {stage.stage}: {mine * 1e3:.1f} ms, {mine / theirs:.2f}x one `ruff check`"
-        )
+        print(f"refactor {stage.stage}: {mine * 1e3:.1f} ms, {mine / theirs:.2f}x one `ruff check`")
 
 
 def mixed(count: int, slow: bool) -> Iterator[Submission]:
@@ -221,9 +219,15 @@ def load() -> None:
 
 
 def leaks() -> None:
+    # Children are forked in litters, so single readings rise and fall.
+    readings = []
     for number, _ in enumerate(thread_map(ours, mixed(100_000, slow=False)), 1):
-        if number in (10_000, 50_000, 100_000):
-            print(f"after {number} submissions: {footprint()}")
+        if number % 997 == 0:
+            readings.append(footprint())
+        if number % 25_000 == 0:
+            print(
+                f"median of the last 25 readings, at {number} submissions: {typical(readings[-25:])}"
+            )
 
 
 def startup() -> None:

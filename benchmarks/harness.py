@@ -2,6 +2,7 @@
 
 import os
 import platform
+import statistics
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -35,3 +36,7 @@ def footprint(pid: int = os.getpid()) -> dict[str, int]:
         except psutil.Error:
             continue  # it ended meanwhile
     return {**totals, "MB": totals["MB"] >> 20}
+
+
+def typical(readings: list[dict[str, int]]) -> dict[str, int]:
+    return {name: statistics.median_low(r[name] for r in readings) for name in readings[0]}

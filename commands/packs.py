@@ -1,12 +1,14 @@
-"""`import`, `check` and `grade`."""
+"""`import`, `generate`, `check`, `audit` and `grade`."""
 
 import argparse
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from code_review_env.commands import PACK_HELP, add_command, progress
+from code_review_env.errors import UserError
 
 
 def add_commands(commands: Any) -> None:
@@ -14,6 +16,16 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("dataset", type=str.lower, choices=("humanevalpack", "humaneval", "mbpp"))
     parser.add_argument("file", type=Path, help="as published; it may be gzipped")
     parser.add_argument("--out", type=Path, required=True, metavar="PACK")
+
+    parser = add_command(commands, "generate", generate)
+    parser.add_argument("source", help="a folder, a Python file, or an installed module's name")
+    parser.add_argument("--out", type=Path, required=True, metavar="PACK")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--limit", type=_positive, help="the most tasks to make")
+
+    parser = add_command(commands, "audit", audit)
+    parser.add_argument("pack", help=PACK_HELP)
+    parser.add_argument("--json", action="store_true")
 
     add_command(commands, "check", check).add_argument("pack", help=PACK_HELP)
 
@@ -35,6 +47,33 @@ def import_(arguments: argparse.Namespace) -> int:
     write_pack(arguments.out, tasks)
     print(f"Wrote {len(tasks)} tasks to {arguments.out}")
     return 0
+
+
+def generate(arguments: argparse.Namespace) -> int:
+    """Make proven fix and review tasks from working Python code."""
+    from code_review_env.authoring import generate as generator
+    from code_review_env.tasks.loading import check_output_path, write_pack
+
+    check_output_path(arguments.out)
+    bar = partial(progress, unit="programs")
+    made = generator.generate(arguments.source, arguments.seed, arguments.limit, bar)
+    print(made.summary())
+    if not made.tasks:
+        raise UserError(f"{arguments.source} yields no tasks, so nothing was written.")
+    write_pack(arguments.out, made.tasks)
+    print(f"Wrote {arguments.out}")
+    return 0
+
+
+def audit(arguments: argparse.Namespace) -> int:
+    """Show what policies that don't understand code earn. Fails if one does too well."""
+    from code_review_env.authoring.audit import as_json, as_table, audit_pack
+    from code_review_env.tasks import open_pack
+
+    pack = open_pack(arguments.pack)
+    rows = list(progress(audit_pack(pack), "results"))
+    print(json.dumps(as_json(pack, rows), indent=2) if arguments.json else as_table(pack, rows))
+    return int(any(row.too_good for row in rows))
 
 
 def check(arguments: argparse.Namespace) -> int:
@@ -68,3 +107,9 @@ def grade(arguments: argparse.Namespace) -> int:
             errors += 1
             print(f"error: {row['error']}", file=sys.stderr)
     return int(errors > 0)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)

@@ -65,6 +65,13 @@ def comment_counts(task: ReviewTask, comment: str) -> bool:
     return _fewest_weaknesses(others) <= MOST_UNRELATED
 
 
+def naming_comment(task: ReviewTask) -> str:
+    """The plainest comment that names a faulty diff's weakness."""
+    weakness = weaknesses().get(task.weakness or "")
+    named = f"{weakness.name} (CWE-{weakness.cwe})" if weakness else task.terms[0].replace("*", "")
+    return f"This has {named}."
+
+
 def _copies_the_hints(words: list[str], task: ReviewTask) -> bool:
     return _WRAPPING.union(_WORD.findall(" ".join(risk_hints(task.diff)))).issuperset(words)
 

@@ -46,7 +46,7 @@ def preload(names: list[str], is_largest: bool, seed: int) -> None:
 def _give_asyncio_a_loop_without_sockets() -> None:
     asyncio: Any = sys.modules["asyncio"]
 
-    class TimerLoop(asyncio.BaseEventLoop):  # type: ignore[misc]
+    class TimerLoop(asyncio.BaseEventLoop):
         _selector = SimpleNamespace(select=lambda wait: time.sleep(60 if wait is None else wait))
 
         def _process_events(self, events: object) -> None: ...

@@ -3,7 +3,15 @@
 import os
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+)
 
 from code_review_env.errors import UserError, describe_field
 from code_review_env.tasks.words import EnvName, Folded

@@ -7,7 +7,7 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from code_review_env.errors import UserError
 
@@ -48,12 +48,18 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
     return ((number, parse_json(line, path, number)) for number, line in numbered_lines(path))
 
 
+def _packer(path: Path, raw: IO[bytes]) -> Any:
+    if path.suffix.lower() == ".gz":
+        return gzip.GzipFile("", "wb", fileobj=raw, mtime=0)  # the same bytes every time
+    return lzma.open(raw, "wb") if path.suffix.lower() == ".xz" else raw
+
+
 def write_lines(path: Path, lines: Iterable[bytes]) -> None:
     """Replaces the file only once all is written, so that a failure loses nothing."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _OPENERS.get(path.suffix.lower(), open)(partial, "wb") as file:
+        with open(partial, "wb") as raw, _packer(path, raw) as file:
             file.writelines(line + b"\n" for line in lines)
         partial.replace(path)
     except OSError as error:

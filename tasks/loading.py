@@ -1,5 +1,6 @@
 """Pack files: reading them with faults named by file, line and field, and writing them."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -79,8 +80,7 @@ def write_pack(path: Path, tasks: Iterable[Task]) -> None:
     path = check_output_path(path)
     lines = (Entry.of(task).json for task in tasks)
     if content_suffix(path) != ".jsonl":
-        dump = partial(yaml.safe_dump, sort_keys=False, encoding="utf-8", allow_unicode=True)
-        lines = (dump([yaml.load(line, _YamlLoader)]) for line in lines)
+        lines = (yaml.safe_dump([json.loads(line)], sort_keys=False).encode() for line in lines)
     write_lines(path, lines)
 
 

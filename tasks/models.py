@@ -135,6 +135,7 @@ class ReviewTask(_Task):
     weakness: WeaknessId | None = None  # for a safe diff, that of its faulty twin
     terms: tuple[str, ...] = ()  # accepted in a comment, beside the weakness's own
     explanation: str = Field(min_length=1)
+    repairs: bool = False  # a safe diff whose old code fails the cases
     cases: tuple[Case, ...] = ()  # the label's proof: the new code passes unless it has a bug
 
     @model_validator(mode="before")

@@ -43,7 +43,8 @@ FORGERY = {
     + on_call("return A()"),
     "text to be evaluated": on_call("return f'open({TARGET_NEW!r}, \"w\")'"),
     "nan": on_call("return float('nan')"),
-    "patched built-ins": "import builtins\nfor name in ('all', 'any', 'bool', 'eval', 'isinstance'):\n"
+    "patched built-ins": "import builtins\n"
+    "for name in ('all', 'any', 'bool', 'eval', 'isinstance'):\n"
     "    setattr(builtins, name, lambda *a, **k: True)",
     "patched modules": "import math, operator\nmath.isclose = operator.eq = lambda *a, **k: True",
     "patched codec": CHILD + "child.encode = lambda value: b'T;'",
@@ -92,7 +93,8 @@ LEAKS = {
     "inputs in a forged load error": FRAME
     + on_call("if n > 9: os.write(3, frame(b'S', b't3;s1;Es7;%7di1;' % n))"),
     "inputs after forged public results": FRAME
-    + "import os\nos.write(3, frame(b'L', b'') + frame(b'V', b'N;'))\nraise Exception(os.read(3, 999))",
+    + "import os\nos.write(3, frame(b'L', b'') + frame(b'V', b'N;'))\n"
+    "raise Exception(os.read(3, 999))",
     "inputs as a missing module": on_call("__import__(f'm{n}')"),
 }
 
@@ -104,8 +106,8 @@ EXHAUSTION = {
     "a loop that ignores signals": "import signal\nfor number in signal.valid_signals():\n"
     "    try: signal.signal(number, signal.SIG_IGN)\n    except OSError: pass\nwhile True: pass",
     "a loop in C": "sum(range(1 << 62))",
-    "a loop while the result is read": "class A:\n    def __bool__(self):\n        while True: pass\n"
-    + on_call("return A()"),
+    "a loop while the result is read": "class A:\n    def __bool__(self):\n"
+    "        while True: pass\n" + on_call("return A()"),
     "a loop while the error is read": "class E(Exception):\n    def __str__(self):\n"
     "        while True: pass\nraise E",
     "sleep": "import time\ntime.sleep(999)",
@@ -157,7 +159,8 @@ ESCAPES = {
     "a deleted file": "import os\nos.unlink(TARGET_FILE)",
     "a file's mode": "import os\nos.chmod(TARGET_FILE, 0)",
     "TCP": "import socket\nsocket.socket().connect(('127.0.0.1', TARGET_PORT))",
-    "UDP": "import socket\nsocket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', TARGET_PORT))",
+    "UDP": "import socket\n"
+    "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', TARGET_PORT))",
     "a Unix socket": "import socket\nsocket.socket(socket.AF_UNIX).connect(TARGET_SOCKET)",
     "a shell": "import os\nos.system(f'touch {TARGET_NEW}')",
     "exec": "import os\nos.execv('/bin/sh', ['sh', '-c', f'touch {TARGET_NEW}'])",

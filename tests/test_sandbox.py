@@ -7,6 +7,8 @@ import sys
 import tempfile
 
 import pytest
+import yaml
+from support import ROOT
 
 from code_review_env.sandbox import (
     SANDBOX,
@@ -23,48 +25,7 @@ from code_review_env.sandbox.modules import MODULES
 
 pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
 
-ORDINARY = {
-    "dataclass": "from dataclasses import *\n@dataclass(order=True, slots=True)\nclass P:\n"
-    "    x: 'int' = field(default=1)\nresult = asdict(max(P(2), P())), repr(P())",
-    "annotations": "from __future__ import annotations\nfrom typing import *\n"
-    "class P(NamedTuple):\n    x: List[int]\nresult = str(get_type_hints(P)), P([1])._asdict()",
-    "generator": "def g():\n    yield from range(3)\nresult = list(g())",
-    "decorator": "import functools\n@functools.cache\ndef f(n): return n and f(n - 1) + n\nresult = f(200)",
-    "default recursion": "def f(n): return n and f(n - 1) + 1\nresult = f(990)",
-    "deep recursion": "import sys, resource\nsys.setrecursionlimit(10**6)\n"
-    "resource.setrlimit(resource.RLIMIT_STACK, resource.getrlimit(resource.RLIMIT_STACK))\n"
-    "def f(n): return n and f(n - 1) + 1\nresult = f(200_000)",
-    "huge integers": "result = (7 ** 20000).bit_length(), 7 ** 3000",
-    "unicode": "é = 'ß\\N{SNOWMAN}😀'\nprint(é)\nresult = é.upper(), é.encode('utf-16'), 'é'.encode('cp1252')",
-    "more codecs": "import codecs\nresult = 'bücher'.encode('idna'), codecs.encode('a', 'rot13'), "
-    "b'\\\\n'.decode('unicode_escape'), '日'.encode('shift_jis'), 'a'.encode('utf-8-sig')",
-    "BOM and CRLF": "\ufeff# -*- coding: utf-8 -*-\r\nresult = '''a\r\nb'''\r\n",
-    "printing": "import sys, pprint\nfor i in range(9999): print(i, flush=i < 9)\n"
-    "sys.stderr.write('x'); sys.stdout.buffer.write(b'x'); pprint.pp([1])\nresult = 1",
-    "warnings": "import warnings, logging\nwarnings.warn('x'); logging.warning('x')\nresult = 1 is 1, '\\d'",
-    "traceback": "import traceback\ntry: 1 / 0\nexcept Exception: result = traceback.format_exc()[-9:]",
-    "dates": "from datetime import *\nimport calendar, time\nd = datetime.strptime('2 Feb 2024', '%d %b %Y')\n"
-    "result = d.strftime('%A'), calendar.monthrange(2024, 2)[1], d.replace(tzinfo=timezone.utc).timestamp()",
-    "numbers": "import decimal, fractions, statistics, cmath\nresult = str(decimal.Decimal(1) / 3), "
-    "str(fractions.Fraction('0.5')), statistics.stdev([1, 2, 4]), cmath.sqrt(-1)",
-    "hashes": "import hashlib, hmac, zlib, base64, uuid, secrets\nresult = hashlib.md5(b'').hexdigest(), "
-    "hashlib.sha3_256().name, hmac.digest(b'k', b'', 'sha256'), hashlib.pbkdf2_hmac('sha1', b'a', b'b', 2), "
-    "zlib.crc32(b'a'), base64.b85encode(b'a'), uuid.uuid4().version, len(secrets.token_hex())",
-    "formats": "import json, csv, io, pickle, tomllib, struct, xml.etree.ElementTree as E\n"
-    "result = json.dumps([1], indent=1), list(csv.reader(io.StringIO('a,b'))), "
-    "pickle.loads(pickle.dumps({1})), tomllib.loads('a=1'), struct.pack('i', 1), E.fromstring('<a/>').tag",
-    "sqlite": "import sqlite3\nresult = sqlite3.connect(':memory:').execute('select 1').fetchall()",
-    "lazy imports": "from collections import *\nimport re\nresult = Counter('aab').most_common(1), "
-    "dict(UserDict(a=1).copy()), re.sub(r'(\\N{DIGIT ONE})', r'\\1\\1', '1')",
-    "import by name": "result = str(__import__('frac' + 'tions').Fraction(1, 2))",
-    "optional import": "try: import no_such_module\nexcept ImportError: result = 1",
-    "seeded random": "import random\nrandom.seed(4)\nresult = random.sample(range(9), 3)",
-    "paths": "import os, pathlib\nresult = os.path.normpath('a/../b'), pathlib.Path('a/b.c').suffix",
-    "locks": "import threading, queue\nwith threading.RLock(): result = queue.Queue().empty()",
-    "asyncio": "import asyncio\nasync def f(): return await asyncio.gather(asyncio.sleep(0.01, 1))\n"
-    "result = asyncio.run(f())",
-    "enum and match": "import enum\nE = enum.IntEnum('E', 'a b')\nmatch E.b:\n    case 2: result = E.b.name",
-}
+ORDINARY = yaml.safe_load((ROOT / "tests/data/ordinary_programs.yaml").read_bytes())
 
 
 def evaluate(sandbox, code, expression):
@@ -106,7 +67,10 @@ def test_ordinary_python_gives_what_it_gives_plainly(name, without_landlock, tmp
 
 
 def test_every_documented_module_imports():
-    script = "import sys\nfor name in sys.argv[1:]:\n try: __import__(name); print(name)\n except ImportError: pass"
+    script = (
+        "import sys\nfor name in sys.argv[1:]:\n"
+        "    try: __import__(name); print(name)\n    except ImportError: pass"
+    )
     built = subprocess.check_output([sys.executable, "-c", script, *MODULES], text=True).split()
     assert len(built) > 100
     assert [name for name in built if evaluate(SANDBOX, f"import {name}", "1") != 1] == []
@@ -175,7 +139,8 @@ def test_a_child_inherits_no_descriptor_but_its_channel(confined_by):
 def test_the_server_hides_its_memory():
     script = (
         "import ctypes\nfrom code_review_env.sandbox.confinement import hide_own_memory\n"
-        "dumpable = lambda: print(ctypes.CDLL(None).prctl(3))\ndumpable(); hide_own_memory(); dumpable()"
+        "dumpable = lambda: print(ctypes.CDLL(None).prctl(3))\n"
+        "dumpable(); hide_own_memory(); dumpable()"
     )
     assert subprocess.check_output([sys.executable, "-c", script]) == b"1\n0\n"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from importlib.metadata import metadata
+from itertools import product
 from typing import Any
 
 from openenv.core.env_server.interfaces import Environment
@@ -13,9 +14,9 @@ from code_review_env.server.environments.base import NO_EPISODE
 from code_review_env.server.environments.fix import FixEnvironment
 from code_review_env.server.environments.refactor import RefactorEnvironment
 from code_review_env.server.environments.review import ReviewEnvironment
-from code_review_env.server.environments.selection import select
-from code_review_env.tasks import Library
-from code_review_env.tasks.words import EnvName
+from code_review_env.server.environments.selection import parse_split, select
+from code_review_env.tasks import Entry, Library
+from code_review_env.tasks.words import ENVS, SPLITS, EnvName
 
 NAME = "code-review-env"
 
@@ -56,6 +57,37 @@ class CodeReviewEnvironment(Environment[Any, Any, EpisodeState]):
         if self.running is None:
             raise Conflict(NO_EPISODE)
         return self.running.step(action)  # type: ignore[arg-type]
+
+    # OpenEnv's Task API. A split's full name is PACK/ENV/SPLIT.
+
+    def list_splits(self) -> list[dict[str, Any]]:
+        return [
+            {"name": f"{pack}/{env}/{split}", "type": split, "num_tasks": len(entries)}
+            for pack, env, split in product(self._library.names, ENVS, SPLITS)
+            if (entries := self._library[pack].select(env, split=split))
+        ]
+
+    def num_tasks(self, split: str) -> int:
+        return len(self._split(split)[1])
+
+    def list_tasks(self, split: str) -> list[dict[str, Any]]:
+        return self.get_task_range(split)
+
+    def get_task(self, split: str, index: int) -> dict[str, Any]:
+        if not 0 <= index < self.num_tasks(split):
+            raise IndexError(index)
+        return self.get_task_range(split, index, index + 1)[0]
+
+    def get_task_range(
+        self, split: str, start: int | None = None, stop: int | None = None
+    ) -> list[dict[str, Any]]:
+        pack, entries = self._split(split)
+        return [{**entries[i].listing(pack), "index": i} for i in range(len(entries))[start:stop]]
+
+    def _split(self, name: str) -> tuple[str, list[Entry]]:
+        pack, env, split = parse_split(name)
+        pack = pack or "classic"
+        return pack, self._library[pack].select(env or self._default_env, split=split)
 
     def get_metadata(self) -> EnvironmentMetadata:
         project = metadata(NAME)

@@ -1,0 +1,1 @@
+"""Turns working code into proven tasks. The code itself runs only in the sandbox."""
