@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from code_review_env.client import CodeReviewEnv, ServerError
+    from code_review_env.evaluation.training import TrainingPack
     from code_review_env.models import (
         CodeFixAction,
         CodeFixObservation,
@@ -31,11 +32,13 @@ __all__ = [
     "RefactorAction",
     "RefactorObservation",
     "ServerError",
+    "TrainingPack",
 ]
+_HOMES = {"CodeReviewEnv": "client", "ServerError": "client", "TrainingPack": "evaluation.training"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "client" if name in ("CodeReviewEnv", "ServerError") else "models"
+    home = _HOMES.get(name, "models")
     return getattr(import_module(f"code_review_env.{home}"), name)

@@ -1,1 +1,1 @@
-"""Agents, and running them over episodes."""
+"""Agents, running them over episodes and packs, reports on those runs, and trainer adapters."""

@@ -1,9 +1,10 @@
 """An agent turns an observation into an answer. This one asks a language model."""
 
 import os
+from collections.abc import Mapping
 from typing import Any, Protocol
 
-from openai import AsyncOpenAI, OpenAIError
+from openai import AsyncOpenAI, OpenAIError, Timeout
 
 from code_review_env.errors import UserError
 from code_review_env.evaluation.answers import Answer, read_answer
@@ -32,6 +33,8 @@ class ModelAgent:
         max_tokens: int = 1024,
         temperature: float = 0.0,
         retries: int = 4,
+        timeout: float = 600,
+        extra_body: Mapping[str, Any] | None = None,
     ) -> None:
         self.model = model or os.environ.get("MODEL_NAME") or DEFAULT_MODEL
         self.base_url = base_url or os.environ.get("API_BASE_URL") or DEFAULT_BASE_URL
@@ -39,8 +42,14 @@ class ModelAgent:
         if not self._key and self.base_url == DEFAULT_BASE_URL:
             raise UserError("Set HF_TOKEN, or point API_BASE_URL at an endpoint that needs no key.")
         self._sampling: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
+        self._extra_body = extra_body
+        if not self.base_url.lower().startswith(("http://", "https://")):
+            raise UserError("The model's base URL must start with http:// or https://.")
         self._client = AsyncOpenAI(
-            base_url=self.base_url, api_key=self._key or "none", max_retries=retries
+            base_url=self.base_url,
+            api_key=self._key or "none",
+            max_retries=retries,
+            timeout=Timeout(timeout, connect=5),
         )
 
     async def answer(self, observation: AnyObservation) -> Answer:
@@ -48,6 +57,7 @@ class ModelAgent:
             reply = await self._client.chat.completions.create(
                 model=self.model,
                 messages=[{"role": "user", "content": observation.prompt}],
+                extra_body=self._extra_body,
                 **self._sampling,
             )
             answer = read_answer(observation.env, reply.choices[0].message.content or "")
@@ -58,6 +68,7 @@ class ModelAgent:
         return answer._replace(
             prompt_tokens=getattr(reply.usage, "prompt_tokens", None) or 0,
             completion_tokens=getattr(reply.usage, "completion_tokens", None) or 0,
+            cut_off=reply.choices[0].finish_reason == "length",
         )
 
     async def close(self) -> None:

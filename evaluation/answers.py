@@ -43,6 +43,7 @@ class Answer(NamedTuple):
     readable: bool = True
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cut_off: bool = False  # by the limit on tokens
 
 
 def read_answer(env: EnvName, text: str) -> Answer:

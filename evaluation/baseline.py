@@ -7,6 +7,7 @@ from typing import Any
 
 from code_review_env.evaluation.agents import Agent
 from code_review_env.evaluation.episodes import connect, play
+from code_review_env.evaluation.table import printable
 from code_review_env.graders import train_payment
 from code_review_env.graders.episodes import clamp
 from code_review_env.models import AnyAction, CodeFixAction, CodeReviewAction
@@ -51,7 +52,7 @@ async def _play_and_log(
     except Exception as error:
         reason = str(error) or type(error).__name__
         log_step("none", 0, True, reason)
-        print(f"{name} was not scored: {_one_line(reason)}", file=sys.stderr)
+        print(f"{name} was not scored: {printable(reason)}", file=sys.stderr)
     finally:
         _say(
             f"[END] success={str(success).lower()} steps={len(rewards)} "
@@ -66,9 +67,5 @@ def _action_name(action: AnyAction) -> str:
     return "fix_code" if isinstance(action, CodeFixAction) else "refactor_code"
 
 
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
 def _say(line: str) -> None:
-    print(_one_line(line), flush=True)
+    print(printable(line), flush=True)

@@ -1,0 +1,138 @@
+"""`eval` and `report`."""
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from code_review_env.commands import PACK_HELP, add_command, add_task_filters
+from code_review_env.errors import UserError
+
+_SAMPLING_TEMPERATURE = 0.8
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "eval", eval_)
+    add, count = parser.add_argument, _at_least(1, int)
+    add("pack", help=PACK_HELP)
+    add("--out", type=Path, required=True, metavar="RUN.jsonl", help="goes on if it exists")
+    add("--agent", type=str.lower, choices=("model", "rules"), default="model")
+    add_task_filters(parser)
+    add("--split", type=str.lower, choices=("train", "validation", "test"), help="default: all")
+    add("--limit", type=count, help="play only this many tasks, spread over the pack")
+    add("--seed", type=int, default=0, help="draws the tasks for --limit (default: 0)")
+    add("--samples", type=count, default=1, help="episodes for each task (default: 1)")
+    add("--concurrency", type=count, default=8, help="episodes at once (default: 8)")
+    add("--url", help="play on this server, not in this process")
+
+    add = parser.add_argument_group("the model (key: HF_TOKEN or OPENAI_API_KEY)").add_argument
+    add("--model", help="default: MODEL_NAME")
+    add("--base-url", help="default: API_BASE_URL, or Hugging Face's router")
+    add(
+        "--temperature",
+        type=_at_least(0, float),
+        help=f"default: 0, or {_SAMPLING_TEMPERATURE} with several samples",
+    )
+    add("--max-tokens", type=count, default=1024, help="for one answer (default: 1024)")
+    add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request")
+    add("--retries", type=_at_least(0, int), default=5, help="for one call (default: 5)")
+    add("--timeout", type=count, default=600, help="seconds for one call (default: 600)")
+
+    parser = add_command(commands, "report", report)
+    parser.add_argument("runs", type=Path, nargs="+", metavar="RUN")
+    parser.add_argument("--json", action="store_true", help="print JSON, not a table")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with plots")
+
+
+def eval_(arguments: argparse.Namespace) -> int:
+    """Run a model or the rule-based agent over a pack. The same command goes on after a stop."""
+    import asyncio
+
+    from code_review_env.evaluation.runs import read_run
+    from code_review_env.evaluation.summary import summarize
+    from code_review_env.evaluation.table import as_text
+
+    asyncio.run(_evaluate(arguments))
+    run = read_run(arguments.out)
+    print(as_text(summarize([(str(arguments.out), run)])))
+    if left := run.planned - len(run.scored):
+        print(f"{left} episodes have no score. The same command plays them.", file=sys.stderr)
+    return int(left > 0)
+
+
+async def _evaluate(arguments: argparse.Namespace) -> None:
+    from code_review_env.evaluation.runs import RunSettings
+    from code_review_env.tasks import open_pack
+
+    if arguments.agent == "rules" and (arguments.model or arguments.base_url):
+        raise UserError("--agent rules asks no model: leave out --model and --base-url.")
+    pack = open_pack(arguments.pack)
+
+    from code_review_env.evaluation.agents import Agent, ModelAgent
+    from code_review_env.evaluation.rules import RuleAgent
+    from code_review_env.evaluation.runner import Evaluation, without_secrets
+
+    async def record(agent: Agent, **about_agent: Any) -> None:
+        flags = ("agent", "env", "split", "difficulty", "limit", "samples", "seed")
+        given = {flag: getattr(arguments, flag) for flag in flags}
+        settings = RunSettings(pack=pack.name, pack_digest=pack.digest, **given, **about_agent)
+        evaluation = Evaluation(pack, agent, settings, arguments.url)
+        await evaluation.record(arguments.out, arguments.concurrency)
+
+    if arguments.agent == "rules":
+        return await record(RuleAgent(), model="rules")
+    sampling = {f: getattr(arguments, f) for f in ("temperature", "max_tokens", "extra_body")}
+    if arguments.temperature is None:
+        sampling["temperature"] = _SAMPLING_TEMPERATURE if arguments.samples > 1 else 0.0
+    agent = ModelAgent(
+        arguments.model,
+        arguments.base_url,
+        retries=arguments.retries,
+        timeout=arguments.timeout,
+        **sampling,
+    )
+    try:
+        base_url = without_secrets(agent.base_url).rstrip("/")
+        await record(agent, model=agent.model, base_url=base_url, **sampling)
+    finally:
+        await agent.close()
+
+
+def report(arguments: argparse.Namespace) -> int:
+    """Show runs, and compare each with the first."""
+    from code_review_env.evaluation.page import write_page
+    from code_review_env.evaluation.runs import read_run
+    from code_review_env.evaluation.summary import summarize
+    from code_review_env.evaluation.table import as_text
+
+    runs = [read_run(path) for path in arguments.runs]
+    summaries = summarize([(str(path), run) for path, run in zip(arguments.runs, runs)])
+    if page := arguments.html:
+        # `report --html a.jsonl b.jsonl` is an easy slip, and would overwrite a run.
+        if ".jsonl" in page.name.lower() or page.resolve() in map(Path.resolve, arguments.runs):
+            raise UserError(f"{page} is a run's name. Give --html a name such as report.html.")
+        write_page(page, runs, summaries)
+        print(f"Wrote {page}", file=sys.stderr)
+    print(json.dumps(summaries, indent=2) if arguments.json else as_text(summaries))
+    return 0
+
+
+def _at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= (value := kind(text)) < math.inf:
+            raise argparse.ArgumentTypeError(f"must be a number from {least} up")
+        return value
+
+    return number
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        if isinstance(fields := json.loads(text), dict):
+            return fields
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError('must be a JSON object, such as {"top_p": 0.9}')

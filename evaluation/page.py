@@ -1,0 +1,50 @@
+"""A report as one HTML file, with no script and nothing to fetch."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from code_review_env.evaluation import table
+from code_review_env.evaluation.runs import Episode, Run
+from code_review_env.evaluation.summary import Figures
+from code_review_env.tasks.files import write_lines
+from code_review_env.tasks.words import DIFFICULTIES, ENVS
+
+
+def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) -> None:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for function in (table.number, table.span, table.percent, table.rate, table.rows_of):
+        templates.filters[function.__name__] = function
+    page = templates.get_template("report.html").render(
+        summaries=summaries,
+        runs=runs,
+        scores=_side_by_side(summaries),
+        outcomes=[_by_outcome(run) for run in runs],
+    )
+    write_lines(path, [page.encode("utf-8", "replace")])
+
+
+def _side_by_side(summaries: Sequence[Figures]) -> list[list[tuple[int, Figures]]]:
+    """For each environment and difficulty, the runs that have it, each with its number."""
+    rows = [(number, row) for number, s in enumerate(summaries) for row in table.rows_of(s)]
+    groups = (
+        [(number, row) for number, row in rows if (row["env"], row["difficulty"]) == (env, level)]
+        for env in (*ENVS, "all")
+        for level in ("all", *DIFFICULTIES)
+    )
+    return [group for group in groups if group]
+
+
+def _by_outcome(run: Run) -> dict[str, list[Episode]]:
+    return {
+        "Unscored": [episode for episode in run.episodes.values() if episode.score is None],
+        "Not passed": [episode for episode in run.scored if episode.score != 1],
+        "Passed": [episode for episode in run.scored if episode.score == 1],
+    }

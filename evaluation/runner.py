@@ -1,0 +1,192 @@
+"""Plays an agent over a pack, many episodes at once, and records each as it ends."""
+
+import asyncio
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from code_review_env.authoring.audit import blind_floor
+from code_review_env.errors import UserError, quoted
+from code_review_env.evaluation.agents import Agent
+from code_review_env.evaluation.episodes import Turn, connect, play
+from code_review_env.evaluation.recording import appending
+from code_review_env.evaluation.runs import (
+    Episode,
+    Floor,
+    Header,
+    Run,
+    RunSettings,
+    Step,
+    TaskFacts,
+)
+from code_review_env.evaluation.sampling import matching, spread_sample
+from code_review_env.evaluation.table import printable
+from code_review_env.graders import train_payment
+from code_review_env.models import AnyObservation
+from code_review_env.sandbox import SANDBOX, SandboxError
+from code_review_env.tasks import Entry, Library, Pack, ReviewTask
+
+# With this many lost in a row, the endpoint is down or the key is wrong.
+MOST_LOST_IN_A_ROW = 50
+_URL = re.compile(r"(?P<scheme>\w+://)(?:[^/\s]*@)?(?P<place>[^\s?#]*)\S*")
+
+
+def without_secrets(text: str) -> str:
+    """A URL may carry a password or a key, before its host or in its query."""
+    return _URL.sub(r"\g<scheme>\g<place>", text)
+
+
+class Evaluation:
+    """One episode for each task and sample, on the server at `url` or in this process."""
+
+    def __init__(self, pack: Pack, agent: Agent, settings: RunSettings, url: str | None) -> None:
+        self._pack, self._agent, self._settings, self._url = pack, agent, settings, url
+        self._library = Library([pack])
+        entries = matching(pack, settings.env, settings.difficulty, settings.split)
+        self._entries = spread_sample(entries, settings.limit, settings.seed)
+        self._lost_in_a_row = 0
+        self._errors_shown: set[str] = set()
+
+    async def record(self, path: Path, concurrency: int) -> None:
+        """Plays those episodes that the file holds no score for."""
+        await self._check_the_environment()
+        with appending(path, self._settings, self._header) as (run, append):
+            waiting = _still_to_play(run)[::-1]
+            with tqdm(
+                total=run.planned,
+                initial=run.planned - len(waiting),
+                unit=" episodes",
+                mininterval=0.1 if sys.stderr.isatty() else 10,
+            ) as bar:
+                workers = [
+                    asyncio.create_task(self._work(waiting, append, bar.update))
+                    for _ in range(min(concurrency, len(waiting)))
+                ]
+                try:
+                    await asyncio.gather(*workers)
+                finally:
+                    for worker in workers:
+                        worker.cancel()
+                    await asyncio.gather(*workers, return_exceptions=True)
+        if waiting:
+            print(f"Stopped: {MOST_LOST_IN_A_ROW} episodes in a row were lost.", file=sys.stderr)
+
+    async def _work(
+        self,
+        waiting: list[tuple[str, int]],
+        append: Callable[[Episode], None],
+        count: Callable[[], object],
+    ) -> None:
+        while waiting and self._lost_in_a_row < MOST_LOST_IN_A_ROW:
+            episode = await self._play(*waiting.pop())
+            append(episode)
+            count()
+            self._lost_in_a_row = self._lost_in_a_row + 1 if episode.error else 0
+            if episode.error and episode.error not in self._errors_shown:
+                self._errors_shown.add(episode.error)
+                tqdm.write(printable(f"{episode.task_id} is unscored: {episode.error}"), sys.stderr)
+
+    async def _play(self, task_id: str, sample: int) -> Episode:
+        steps: list[Step] = []
+        try:
+            async with connect(self._url, self._library) as env:
+                async for turn in play(env, self._agent, self._reset_options(task_id)):
+                    self._require_our_pack(turn.seen)
+                    steps.append(_step(turn))
+                state = await env.state()
+        except Exception as error:  # the endpoint's fault or ours, and so never a score of 0
+            return Episode(
+                task_id=task_id, sample=sample, score=None, error=_reason(error), steps=steps
+            )
+        return Episode(
+            task_id=task_id,
+            sample=sample,
+            score=train_payment(state.model_dump()),
+            episode_score=state.episode_score,
+            steps=steps,
+        )
+
+    def _reset_options(self, task_id: str) -> dict[str, Any]:
+        difficulty = self._settings.difficulty
+        return {"pack": self._pack.name, "task_id": task_id, "difficulty": difficulty, "seed": 0}
+
+    async def _check_the_environment(self) -> None:
+        """Before any call to the model is paid for."""
+        if self._url is None:
+            if any(entry.env != "review" for entry in self._entries):
+                SANDBOX.prove()
+            return
+        try:
+            async with connect(self._url) as env:
+                first = await env.reset(**self._reset_options(self._entries[0].id))
+        except Exception as error:
+            raise UserError(f"The server can't play this run. {_reason(error)}") from None
+        self._require_our_pack(first.observation)
+
+    def _require_our_pack(self, observation: AnyObservation) -> None:
+        if (theirs := observation.metadata.get("pack_digest")) != self._pack.digest:
+            raise UserError(
+                f"The server's pack {self._pack.name} has other tasks than the local one: "
+                f"its digest is {quoted(theirs)}, not {quoted(self._pack.digest)}."
+            )
+
+    def _header(self) -> Header:
+        tasks = {entry.id: _facts(entry) for entry in self._entries}
+        floors = _floors(self._pack, self._entries)
+        return Header(settings=self._settings, floors=floors, tasks=tasks)
+
+
+def _still_to_play(run: Run) -> list[tuple[str, int]]:
+    """Unscored episodes come last, so that those that always fail can't hold up the others."""
+    samples = range(run.header.settings.samples)
+    keys = [(task_id, sample) for task_id in run.header.tasks for sample in samples]
+    unscored = [key for key, episode in run.episodes.items() if episode.score is None]
+    return [key for key in keys if key not in run.episodes] + unscored
+
+
+def _step(turn: Turn) -> Step:
+    answer = turn.answer
+    return Step(
+        prompt=turn.seen.prompt,
+        answer=answer.text,
+        action=answer.action.model_dump(exclude={"metadata"}, exclude_none=True),
+        readable=answer.readable,
+        cut_off=answer.cut_off,
+        reward=turn.result.reward or 0,
+        feedback=turn.result.observation.feedback,
+        prompt_tokens=answer.prompt_tokens,
+        completion_tokens=answer.completion_tokens,
+    )
+
+
+def _reason(error: Exception) -> str:
+    return printable(without_secrets(str(error) or type(error).__name__))
+
+
+def _facts(entry: Entry) -> TaskFacts:
+    review = entry.task_as(ReviewTask) if entry.env == "review" else None
+    return TaskFacts(
+        digest=hashlib.sha256(entry.json).hexdigest()[:16],
+        env=entry.env,
+        difficulty=entry.difficulty,
+        program=entry.program,
+        label=review.label if review else None,
+        weakness=review.weakness if review else None,
+    )
+
+
+def _floors(pack: Pack, entries: Sequence[Entry]) -> list[Floor]:
+    floors = []
+    for env, level in sorted({(e.env, level) for e in entries for level in ("all", e.difficulty)}):
+        group = [e for e in entries if e.env == env and level in ("all", e.difficulty)]
+        # A machine that runs no code can still use a server, but gets no floor for code.
+        with suppress(SandboxError):
+            policy, mean = blind_floor(pack, group)
+            floors.append(Floor(env=env, difficulty=level, policy=policy, mean=mean))
+    return floors

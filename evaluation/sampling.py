@@ -1,0 +1,51 @@
+"""Which of a pack's tasks a run or a training set gets."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from code_review_env.errors import UserError, unknown
+from code_review_env.tasks import Entry, Pack
+from code_review_env.tasks.words import DIFFICULTIES, ENVS, SPLITS, DifficultyOrAll, EnvName, Split
+
+
+def matching(
+    pack: Pack, env: EnvName | None, difficulty: DifficultyOrAll, split: Split | None
+) -> list[Entry]:
+    """Each with the difficulty that it is played at, which for a curriculum may be one stage."""
+    for what, value, valid in (
+        ("env", env, ENVS),
+        ("difficulty", difficulty, (*DIFFICULTIES, "all")),
+        ("split", split, SPLITS),
+    ):
+        if value is not None and value not in valid:
+            raise UserError(unknown(what, value, valid))
+    if not (entries := pack.select(env, difficulty, split)):
+        asked = f"env {env or 'any'}, difficulty {difficulty}, split {split or 'any'}"
+        present = ", ".join(sorted({f"{entry.env}/{entry.split}" for entry in pack}))
+        raise UserError(f"Pack {pack.name} has no task with {asked}. It has: {present}.")
+    return [e._replace(difficulty=difficulty) if e.difficulty == "all" else e for e in entries]
+
+
+def spread_sample(entries: Sequence[Entry], limit: int | None, seed: int) -> list[Entry]:
+    """Every task is as likely as any other, and each kind of task gets its share.
+
+    It takes evenly spaced tasks from a line-up by environment, difficulty, label and program.
+    They come shuffled, so that a run that stops early is a fair sample too.
+    """
+    if limit is not None and limit < 1:
+        raise UserError(f"limit must be at least 1, not {limit}.")
+
+    def place(entry: Entry) -> tuple[str, str, str, int, int]:
+        label = json.loads(entry.json).get("label", "")
+        return entry.env, entry.difficulty, label, _draw(seed, entry.program), _draw(seed, entry.id)
+
+    if limit is not None and limit < len(entries):
+        line_up = sorted(entries, key=place)
+        start = _draw(seed) % len(line_up)
+        entries = [line_up[(start + n * len(line_up)) // limit] for n in range(limit)]
+    return sorted(entries, key=lambda entry: _draw(seed, "order", entry.id, entry.difficulty))
+
+
+def _draw(*names: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(names).encode()).digest()[:8])

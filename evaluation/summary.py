@@ -1,0 +1,172 @@
+"""A run's figures, as `report --json` gives them. The table and the page show the same."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import Any, get_args
+
+from code_review_env.evaluation.estimates import interval, pass_at_k
+from code_review_env.evaluation.runs import Run, TaskFacts
+from code_review_env.tasks.words import DIFFICULTIES, ENVS, ActionType, Label
+
+Figures = dict[str, Any]
+
+_USUAL_K = (*range(1, 11), 16, 20, 32, 50, 64, 100)
+
+
+def summarize(runs: Sequence[tuple[str, Run]]) -> list[Figures]:
+    """For each named run. All but the first are also compared with the first."""
+    first_name, first = runs[0]
+    return [
+        {
+            "run": name,
+            **_summary(run),
+            "comparison": {"against": first_name, **_compare(first, run)} if number else None,
+        }
+        for number, (name, run) in enumerate(runs)
+    ]
+
+
+def _summary(run: Run) -> Figures:
+    scores = _scores_by_task(run)
+    steps = [step for episode in run.episodes.values() for step in episode.steps]
+    floors = {
+        (floor.env, floor.difficulty): {"policy": floor.policy, "mean": floor.mean}
+        for floor in run.header.floors
+    }
+    return {
+        "settings": run.header.settings.model_dump(),
+        "episodes": len(run.episodes),
+        "unscored": len(run.episodes) - len(run.scored),
+        "unplayed": run.planned - len(run.episodes),
+        **_figures(run, scores),
+        "answers": len(steps),
+        "unreadable": sum(not step.readable for step in steps),
+        "cut_off": sum(step.cut_off for step in steps),
+        "prompt_tokens": sum(step.prompt_tokens for step in steps),
+        "completion_tokens": sum(step.completion_tokens for step in steps),
+        "groups": [
+            {
+                "env": env,
+                "difficulty": difficulty,
+                **_figures(run, {task_id: scores[task_id] for task_id in task_ids}),
+                "floor": floors.get((env, difficulty)),
+            }
+            for env, difficulty, task_ids in _groups(run.header.tasks, scores)
+        ],
+        "review": _review(run),
+    }
+
+
+def _scores_by_task(run: Run) -> dict[str, list[float]]:
+    scores: dict[str, list[float]] = {}
+    for episode in run.episodes.values():
+        if episode.score is not None:
+            scores.setdefault(episode.task_id, []).append(episode.score)
+    return scores
+
+
+def _groups(
+    tasks: Mapping[str, TaskFacts], task_ids: Iterable[str]
+) -> Iterator[tuple[Any, Any, list[str]]]:
+    """Each environment whole, and then by difficulty."""
+    for env in ENVS:
+        of_env = [task_id for task_id in task_ids if tasks[task_id].env == env]
+        for level in ("all", *DIFFICULTIES):
+            if group := [t for t in of_env if level in ("all", tasks[t].difficulty)]:
+                yield env, level, group
+
+
+def _mean_with_interval(run: Run, values: Mapping[str, float]) -> Figures:
+    """Each task counts once, however many of its samples were scored."""
+    by_program = [(run.header.tasks[task_id].program, value) for task_id, value in values.items()]
+    return {
+        "tasks": len(values),
+        "programs": len({program for program, _ in by_program}),
+        "mean": fmean(values.values()) if values else None,
+        "interval": interval(by_program),
+    }
+
+
+def _figures(run: Run, scores: Mapping[str, list[float]]) -> Figures:
+    tries = [(len(samples), samples.count(1)) for samples in scores.values()]
+    most = max((count for count, _ in tries), default=0)
+    return {
+        **_mean_with_interval(run, {task_id: fmean(s) for task_id, s in scores.items()}),
+        "pass_at": {
+            str(k): fmean(pass_at_k(count, passes, k) for count, passes in tries if count >= k)
+            for k in sorted({*_USUAL_K, most})
+            if 0 < k <= most
+        },
+        "trainability": _trainability(list(scores.values())) if scores else None,
+    }
+
+
+def _trainability(tasks: Sequence[list[float]]) -> Figures:
+    return {
+        "always": fmean(min(samples) == 1 for samples in tasks),
+        "sometimes": fmean(min(samples) < 1 == max(samples) for samples in tasks),
+        "never": fmean(max(samples) < 1 for samples in tasks),
+        # A group teaches whenever its rewards differ, even if none of them is a pass.
+        "rewards_differ": fmean(min(samples) < max(samples) for samples in tasks),
+    }
+
+
+def _review(run: Run) -> Figures | None:
+    verdicts = [
+        (task, step.action.get("action_type"))
+        for episode in run.scored
+        if (task := run.header.tasks[episode.task_id]).env == "review"
+        for step in episode.steps
+    ]
+    if not verdicts:
+        return None
+    counts = Counter((task.label, action) for task, action in verdicts)
+    return {
+        "confusion": {
+            label: {action: counts[label, action] for action in get_args(ActionType)}
+            for label in get_args(Label)
+        },
+        **_mistakes(verdicts),
+        "by_weakness": {
+            weakness: _mistakes([pair for pair in verdicts if pair[0].weakness == weakness])
+            for weakness in sorted({task.weakness for task, _ in verdicts if task.weakness})
+        },
+    }
+
+
+def _mistakes(verdicts: Sequence[tuple[TaskFacts, object]]) -> Figures:
+    missed = [action != "flag_bug" for task, action in verdicts if task.label == "bug"]
+    alarms = [action == "flag_bug" for task, action in verdicts if task.label != "bug"]
+    return {"missed_bugs": _rate(missed), "false_alarms": _rate(alarms)}
+
+
+def _rate(events: Sequence[bool]) -> Figures:
+    return {"count": sum(events), "of": len(events), "rate": fmean(events) if events else None}
+
+
+def _compare(first: Run, run: Run) -> Figures:
+    """This run less the first, on the tasks that are the same and have a score in both."""
+    before, after = _scores_by_task(first), _scores_by_task(run)
+    shared = [t for t in after if t in before and run.header.tasks[t] == first.header.tasks[t]]
+    gains = {t: round(fmean(after[t]) - fmean(before[t]), 10) + 0.0 for t in shared}
+
+    def difference(task_ids: Sequence[str]) -> Figures:
+        return {
+            **_mean_with_interval(run, {task_id: gains[task_id] for task_id in task_ids}),
+            "better": sum(gains[task_id] > 0 for task_id in task_ids),
+            "same": sum(gains[task_id] == 0 for task_id in task_ids),
+            "worse": sum(gains[task_id] < 0 for task_id in task_ids),
+        }
+
+    return {
+        **difference(shared),
+        "groups": [
+            {"env": env, "difficulty": difficulty, **difference(task_ids)}
+            for env, difficulty, task_ids in _groups(run.header.tasks, shared)
+        ],
+        "by_task": {
+            t: {"first": fmean(before[t]), "this": fmean(after[t]), "difference": gains[t]}
+            for t in shared
+        },
+    }

@@ -1,0 +1,107 @@
+"""A report as text."""
+
+from collections.abc import Iterator, Sequence
+
+from code_review_env.evaluation.summary import Figures
+
+_ABSENT = "-"
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def number(value: float | None, sign: str = "") -> str:
+    return _ABSENT if value is None else f"{value:{sign}.3f}"
+
+
+def span(interval: Sequence[float] | None, sign: str = "") -> str:
+    return " to ".join(number(end, sign) for end in interval) if interval else _ABSENT
+
+
+def percent(share: float | None) -> str:
+    return _ABSENT if share is None else f"{share:.0%}"
+
+
+def rate(figures: Figures) -> str:
+    if not figures["of"]:
+        return _ABSENT
+    return f"{percent(figures['rate'])} ({figures['count']} of {figures['of']})"
+
+
+def rows_of(figures: Figures) -> list[Figures]:
+    """The groups, and the whole where it has several environments."""
+    groups: list[Figures] = figures["groups"]
+    whole = {**figures, "env": "all", "difficulty": "all", "floor": None}
+    return [*groups, whole] if len({group["env"] for group in groups}) > 1 else groups
+
+
+def as_text(summaries: Sequence[Figures]) -> str:
+    blocks = ["\n".join(_run(summary)) for summary in summaries]
+    blocks += ["\n".join(_comparison(summary)) for summary in summaries[1:]]
+    return "\n\n".join(blocks)
+
+
+def _run(summary: Figures) -> Iterator[str]:
+    settings = summary["settings"]
+    yield printable(
+        f"{summary['run']}: {settings['model']} on {settings['pack']} "
+        f"(digest {settings['pack_digest']})"
+    )
+    yield (
+        "{episodes} episodes, {unscored} unscored, {unplayed} not yet played. "
+        "{answers} answers, {unreadable} unreadable, {cut_off} cut off. "
+        "Tokens: {prompt_tokens} in, {completion_tokens} out."
+    ).format_map(summary)
+    if not summary["tasks"]:
+        return
+    ks = dict.fromkeys(["1", [*summary["pass_at"]][-1]])
+    head = ["mean", "95% interval", "blind floor", *(f"pass@{k}" for k in ks)]
+    shares = ("always", "sometimes", "never")
+    rows = [
+        [
+            *_group(row),
+            number(row["mean"]),
+            span(row["interval"]),
+            number(row["floor"] and row["floor"]["mean"]),
+            *(number(row["pass_at"].get(k)) for k in ks),
+            *(percent(row["trainability"][share]) for share in shares),
+        ]
+        for row in rows_of(summary)
+    ]
+    yield from _aligned([*head, *shares], rows)
+    if review := summary["review"]:
+        missed, alarms = rate(review["missed_bugs"]), rate(review["false_alarms"])
+        yield f"Missed bugs: {missed}. False alarms: {alarms}."
+
+
+def _comparison(summary: Figures) -> Iterator[str]:
+    comparison = summary["comparison"]
+    yield printable(f"{summary['run']} less {comparison['against']}, task by task:")
+    if not comparison["tasks"]:
+        yield "No task has a score in both."
+        return
+    counts = ("better", "same", "worse")
+    rows = [
+        [
+            *_group(row),
+            number(row["mean"], "+"),
+            span(row["interval"], "+"),
+            *(str(row[count]) for count in counts),
+        ]
+        for row in rows_of(comparison)
+    ]
+    yield from _aligned(["difference", "95% interval", *counts], rows)
+
+
+def _group(row: Figures) -> list[str]:
+    return [row["env"], row["difficulty"], str(row["tasks"])]
+
+
+def _aligned(head: list[str], rows: list[list[str]]) -> Iterator[str]:
+    table = [["env", "difficulty", "tasks", *head], *rows]
+    widths = [max(map(len, column)) for column in zip(*table)]
+    for row in table:
+        cells = zip(row, "<<" + ">" * len(row), widths)
+        yield "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells)
