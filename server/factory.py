@@ -20,6 +20,7 @@ from code_review_env.server.schemas import ActionSchema, ObservationSchema
 from code_review_env.server.service import Service
 from code_review_env.server.settings import Settings
 from code_review_env.server.store import EpisodeStore
+from code_review_env.server.web import mount_playground
 from code_review_env.server.websocket import websocket_routes
 
 _REPLACED = ("/ws", "/health")
@@ -49,6 +50,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(websocket_routes(service))
     app.include_router(health_routes())
     app.include_router(_openenv_routes(service))
+    mount_playground(app, service, store)
     add_error_handlers(app)
     app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
     return app
