@@ -1,8 +1,13 @@
 """Puts the server together, and runs it."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+
+# OpenEnv imports Gradio, which fails where no folder is writable unless it is given one.
+# The playground keeps no files, so this one need not exist.
+os.environ.setdefault("GRADIO_TEMP_DIR", "/nonexistent/gradio")
 
 import uvicorn
 from fastapi import APIRouter, FastAPI

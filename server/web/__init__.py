@@ -12,9 +12,9 @@ from code_review_env.server.web.gate import PATH, Gate
 from code_review_env.server.web.page import build_page
 
 
-def mount_playground(app: FastAPI, service: Service, store: EpisodeStore | None = None) -> None:
+def mount_playground(app: FastAPI, service: Service, store: EpisodeStore) -> None:
     """Serves the page at /web and /web/, and makes / lead there. It is built on the first visit."""
-    gate = Gate(partial(build_page, service, store or EpisodeStore(service)))
+    gate = Gate(partial(build_page, service, store))
     app.router.routes += [Route("/", _lead_to_the_page), Route(PATH, gate, methods=["GET"])]
     app.mount(PATH, gate)
 

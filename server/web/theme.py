@@ -14,8 +14,9 @@ def look() -> dict[str, Any]:
     theme = gr.themes.Base(
         primary_hue="indigo",
         neutral_hue="slate",
-        font=[LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
-        font_mono=[LocalFont("IBM Plex Mono"), "ui-monospace", "monospace"],
+        # Gradio's semi-bold files lack most letters.
+        font=[LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"],
+        font_mono=[LocalFont("IBM Plex Mono", (400, 700)), "ui-monospace", "monospace"],
     ).set(
         body_background_fill="#f6f7fb",
         body_background_fill_dark="#0c111d",
