@@ -1,36 +1,27 @@
 """Plays an agent over a pack, many episodes at once, and records each as it ends."""
 
 import asyncio
-import hashlib
 import re
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from code_review_env.authoring.audit import blind_floor
 from code_review_env.errors import UserError, quoted
 from code_review_env.evaluation.agents import Agent
 from code_review_env.evaluation.episodes import Turn, connect, play
+from code_review_env.evaluation.header import new_header
 from code_review_env.evaluation.recording import appending
-from code_review_env.evaluation.runs import (
-    Episode,
-    Floor,
-    Header,
-    Run,
-    RunSettings,
-    Step,
-    TaskFacts,
-)
+from code_review_env.evaluation.runs import Episode, Run, RunSettings, Step
 from code_review_env.evaluation.sampling import matching, spread_sample
 from code_review_env.evaluation.table import printable
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
-from code_review_env.sandbox import SANDBOX, SandboxError
-from code_review_env.tasks import Entry, Library, Pack, ReviewTask
+from code_review_env.sandbox import SANDBOX
+from code_review_env.tasks import Library, Pack
 
 # With this many lost in a row, the endpoint is down or the key is wrong.
 MOST_LOST_IN_A_ROW = 50
@@ -56,7 +47,8 @@ class Evaluation:
     async def record(self, path: Path, concurrency: int) -> None:
         """Plays those episodes that the file holds no score for."""
         await self._check_the_environment()
-        with appending(path, self._settings, self._header) as (run, append):
+        header = partial(new_header, self._pack, self._entries, self._settings)
+        with appending(path, self._settings, header) as (run, append):
             waiting = _still_to_play(run)[::-1]
             with tqdm(
                 total=run.planned,
@@ -136,11 +128,6 @@ class Evaluation:
                 f"its digest is {quoted(theirs)}, not {quoted(self._pack.digest)}."
             )
 
-    def _header(self) -> Header:
-        tasks = {entry.id: _facts(entry) for entry in self._entries}
-        floors = _floors(self._pack, self._entries)
-        return Header(settings=self._settings, floors=floors, tasks=tasks)
-
 
 def _still_to_play(run: Run) -> list[tuple[str, int]]:
     """Unscored episodes come last, so that those that always fail can't hold up the others."""
@@ -167,26 +154,3 @@ def _step(turn: Turn) -> Step:
 
 def _reason(error: Exception) -> str:
     return printable(without_secrets(str(error) or type(error).__name__))
-
-
-def _facts(entry: Entry) -> TaskFacts:
-    review = entry.task_as(ReviewTask) if entry.env == "review" else None
-    return TaskFacts(
-        digest=hashlib.sha256(entry.json).hexdigest()[:16],
-        env=entry.env,
-        difficulty=entry.difficulty,
-        program=entry.program,
-        label=review.label if review else None,
-        weakness=review.weakness if review else None,
-    )
-
-
-def _floors(pack: Pack, entries: Sequence[Entry]) -> list[Floor]:
-    floors = []
-    for env, level in sorted({(e.env, level) for e in entries for level in ("all", e.difficulty)}):
-        group = [e for e in entries if e.env == env and level in ("all", e.difficulty)]
-        # A machine that runs no code can still use a server, but gets no floor for code.
-        with suppress(SandboxError):
-            policy, mean = blind_floor(pack, group)
-            floors.append(Floor(env=env, difficulty=level, policy=policy, mean=mean))
-    return floors

@@ -31,7 +31,8 @@ def spread_sample(entries: Sequence[Entry], limit: int | None, seed: int) -> lis
     """Every task is as likely as any other, and each kind of task gets its share.
 
     It takes evenly spaced tasks from a line-up by environment, difficulty, label and program.
-    They come shuffled, so that a run that stops early is a fair sample too.
+    A smaller sample is part of a larger one, so that their runs can be compared. The tasks come
+    shuffled, so that a run that stops early is a fair sample too.
     """
     if limit is not None and limit < 1:
         raise UserError(f"limit must be at least 1, not {limit}.")
@@ -42,9 +43,16 @@ def spread_sample(entries: Sequence[Entry], limit: int | None, seed: int) -> lis
 
     if limit is not None and limit < len(entries):
         line_up = sorted(entries, key=place)
-        start = _draw(seed) % len(line_up)
-        entries = [line_up[(start + n * len(line_up)) // limit] for n in range(limit)]
+        places = _halving_the_gaps(len(line_up))[:limit]
+        entries = [line_up[(_draw(seed) + n) % len(line_up)] for n in places]
     return sorted(entries, key=lambda entry: _draw(seed, "order", entry.id, entry.difficulty))
+
+
+def _halving_the_gaps(count: int) -> list[int]:
+    """Each number below `count`, in van der Corput's order: 0, 1/2, 1/4, 3/4 ... of the way."""
+    bits = count.bit_length()
+    reversed_bits = (int(f"{n:0{bits}b}"[::-1], 2) for n in range(1 << bits))
+    return list(dict.fromkeys(n * count >> bits for n in reversed_bits))
 
 
 def _draw(*names: object) -> int:

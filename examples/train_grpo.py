@@ -16,6 +16,8 @@ from code_review_env import TrainingPack
 # Given the start of its answer, it only has to choose.
 OPENING = 'Of "approve" and "flag_bug", I choose "'
 VERDICT_TOKENS = 3
+# A CPU spends nearly all of its time reading the prompts.
+LONGEST_PROMPT_CHARS = 2000
 
 parser = argparse.ArgumentParser(description=__doc__)
 add = parser.add_argument
@@ -24,11 +26,11 @@ add("--pack", default="synth")
 add("--env", choices=("review", "fix", "refactor"), default="review")
 add("--difficulty", choices=("easy", "medium", "hard", "all"), default="all")
 add("--max-tokens", type=int, help="for a whole answer; without it, a review is one word")
-add("--steps", type=int, default=6)
+add("--steps", type=int, default=4)
 add("--group", type=int, default=4, help="rollouts for each task")
 add("--tasks-per-step", type=int, default=1)
 add("--learning-rate", type=float, default=2e-6)
-add("--held-out", type=int, default=24, help="validation tasks, played before and after")
+add("--held-out", type=int, default=12, help="validation tasks, played before and after")
 add("--vllm", action="store_true", help="generate with vLLM")
 add("--seed", type=int, default=0)
 add("--out", default="grpo-model")
@@ -41,9 +43,19 @@ tokenizer = AutoTokenizer.from_pretrained(args.model)
 grading_seconds = []
 
 
-def as_text(prompt):
-    text = tokenizer.apply_chat_template(prompt, add_generation_prompt=True, tokenize=False)
-    return text + OPENING if one_word else text
+def as_text(messages):
+    return tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
+
+
+def load_rows(split):
+    rows = pack.rows(args.env, split=split, difficulty=args.difficulty)
+    if not one_word:
+        return rows
+    for row in rows:
+        # One word has no severity and no comment, so the rules for those are left out.
+        task = row["prompt"][0]["content"].rsplit("\nThe severity of a bug", 1)[0]
+        row["prompt"] = as_text([{"role": "user", "content": task}]) + OPENING
+    return [row for row in rows if len(row["prompt"]) <= LONGEST_PROMPT_CHARS]
 
 
 def reward(completions, **columns):
@@ -56,24 +68,20 @@ def reward(completions, **columns):
 
 
 def held_out_reward(model):
-    rows = pack.rows(args.env, split="validation", difficulty=args.difficulty, limit=args.held_out)
+    rows = load_rows("validation")[: args.held_out]
     model.eval()
     answers = []
     for row in rows:
-        inputs = tokenizer(as_text(row["prompt"]), add_special_tokens=False, return_tensors="pt")
-        output = model.generate(
-            **inputs.to(model.device), max_new_tokens=max_tokens, do_sample=False
-        )
-        answers.append(
-            tokenizer.decode(output[0, inputs.input_ids.shape[1] :], skip_special_tokens=True)
-        )
+        prompt = row["prompt"] if one_word else as_text(row["prompt"])
+        inputs = tokenizer(prompt, add_special_tokens=False, return_tensors="pt").to(model.device)
+        output = model.generate(**inputs, max_new_tokens=max_tokens, do_sample=False)
+        answer = output[0, inputs.input_ids.shape[1] :]
+        answers.append(tokenizer.decode(answer, skip_special_tokens=True))
     columns = {name: [row[name] for row in rows] for name in ("task_id", "difficulty")}
+    if one_word:
+        print("held-out answers:", dict(Counter(answers)))
     return fmean(pack.reward(completions=answers, **columns))
 
-
-rows = pack.rows(args.env, difficulty=args.difficulty)
-if one_word:
-    rows = [{**row, "prompt": as_text(row["prompt"])} for row in rows]
 
 on_gpu = torch.cuda.is_available()
 config = GRPOConfig(
@@ -94,9 +102,8 @@ config = GRPOConfig(
     report_to="none",
     seed=args.seed,
 )
-trainer = GRPOTrainer(
-    model=args.model, args=config, reward_funcs=reward, train_dataset=Dataset.from_list(rows)
-)
+dataset = Dataset.from_list(load_rows("train"))
+trainer = GRPOTrainer(model=args.model, args=config, reward_funcs=reward, train_dataset=dataset)
 
 before = held_out_reward(trainer.model)
 seconds = trainer.train().metrics["train_runtime"]

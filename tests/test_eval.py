@@ -273,6 +273,8 @@ def test_a_limit_draws_a_fair_and_spread_out_sample():
     ]
     samples = [spread_sample(entries, 8, seed) for seed in range(500)]
     assert samples[0] == spread_sample(entries[::-1], 8, 0) != samples[1]
+    assert set(samples[0]) < set(spread_sample(entries, 13, 0))
+    assert [len(set(spread_sample(entries, n, 0))) for n in range(1, 42)] == [*range(1, 41), 40]
     for sample in samples:
         easy = [entry.program for entry in sample if entry.difficulty == "easy"]
         assert len(set(sample)) == 8 and len(set(easy)) == len(easy) == 6
