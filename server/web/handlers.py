@@ -49,11 +49,6 @@ class Visit:
         ticket = dict(zip(self.desks, tickets))[play.env]
         return await self._set_out(play, ticket) | {self.tabs: gr.update(selected=play.env)}
 
-    async def first_episode(self, ticket: str, *choices: str, env: EnvName) -> Updates:
-        if ticket:
-            return {self.desks[env].ticket: gr.skip()}
-        return await self.new_episode(ticket, *choices, env=env)
-
     async def new_episode(self, ticket: str, pack: str, difficulty: str, *, env: str) -> Updates:
         play = await self._begin({"env": env, "pack": pack, "difficulty": difficulty})
         return await self._set_out(play, ticket)

@@ -19,7 +19,7 @@ class Desk:
 
     def __init__(self, env: str, packs: list[str]) -> None:
         self.env = env
-        with _tab(env) as self.tab:
+        with _tab(env):
             with gr.Row(elem_classes="toolbar"):
                 pane(render("parts", "intro", tab=env), "intro")
                 self.pack = _choice("Pack", packs, packs[0])

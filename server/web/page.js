@@ -2,10 +2,30 @@
 window.playground = {
   chosen: "", // the query of the task that was picked
   wantedPage: null,
+  visitorHasActed: false,
 
   adopt(element, trigger, watch) {
     element.addEventListener("click", (event) => this.clicked(event, trigger));
     watch("value", () => requestAnimationFrame(() => this.changed(element)));
+  },
+
+  // What every event sends: the page's address, a choice made in a pane, and its controls' values.
+  ask(choice, values) {
+    document.body.toggleAttribute("data-busy", true);
+    return [document.baseURI, choice, ...values];
+  },
+
+  answered() {
+    document.body.toggleAttribute("data-busy", false);
+    this.showAddress();
+    this.tab()?.querySelector(".notice")?.scrollIntoView({ block: "nearest" });
+  },
+
+  // An episode begins when its tab is first chosen. Gradio's own event also fires on loading.
+  tabChosen() {
+    this.showAddress();
+    const tab = this.tab();
+    if (!tab.querySelector(".status")) tab.querySelector(".new")?.click();
   },
 
   taskPage() {
@@ -51,7 +71,6 @@ window.playground = {
 
   changed(pane) {
     this.showAddress();
-    pane.querySelector(".notice")?.scrollIntoView({ block: "nearest" });
     const news = pane.querySelector("[data-focus]");
     if (!news || !this.visitorHasActed) return;
     // The focus follows the game only when the control that had it is gone.
@@ -66,15 +85,15 @@ window.playground = {
   showAddress() {
     const link = this.tab()?.querySelector(".status")?.dataset.link;
     if (!link) return;
-    const theme = new URLSearchParams(location.search).get("__theme");
-    const rest = theme ? `&__theme=${encodeURIComponent(theme)}` : "";
-    history.replaceState(null, "", location.pathname + link + rest);
+    // A Space's own parameters, such as `__theme`, stay.
+    const kept = location.search.split(/[?&]/).filter((pair) => pair.startsWith("__"));
+    history.replaceState(null, "", location.pathname + [link, ...kept].join("&"));
   },
 };
 
-addEventListener("click", () => {
+addEventListener("click", ({ target }) => {
   playground.visitorHasActed = true;
-  setTimeout(() => playground.showAddress(), 100); // a tab may have been chosen
+  if (target.closest(".tab-wrapper")) requestAnimationFrame(() => playground.tabChosen());
 }, true);
 
 addEventListener("keydown", (event) => {

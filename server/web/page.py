@@ -66,7 +66,6 @@ class _Page:
     def _wire_desk(self, desk: Desk) -> None:
         on = partial(self._on, outputs=desk.outputs, notice=desk.notice)
         choices = [desk.ticket, desk.pack, desk.difficulty]
-        on([desk.tab.select], partial(Visit.first_episode, env=desk.env), choices)
         on([desk.new.click], partial(Visit.new_episode, env=desk.env), choices)
         on([desk.agent.click], Visit.take_turn, [desk.ticket])
         if desk.env != "review":
@@ -113,11 +112,11 @@ class _Page:
             handle,
             [*self._from_browser, *inputs],
             list(dict.fromkeys([*outputs, notice])),
-            js=f"(_, __, ...values) => [document.baseURI, {choice or 'null'}, ...values]",
+            js=f"(_, __, ...values) => playground.ask({choice or 'null'}, values)",
             trigger_mode=mode,
             queue=False,  # the service has its own
             preprocess=False,
             postprocess=False,  # which would strip the code
             show_progress="hidden",
             api_visibility="undocumented",
-        )
+        ).then(None, js="() => playground.answered()")

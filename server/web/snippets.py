@@ -7,7 +7,7 @@ from typing import Any
 from code_review_env.models import ACTION_TYPES
 from code_review_env.server.web.plays import Play
 
-_WIDTH = 80
+_WIDTH = 72
 _INDENT = " " * 4
 
 
