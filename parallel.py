@@ -1,9 +1,10 @@
 """Ordered maps over all the cores that the container's quota allows."""
 
-from collections import deque
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache
+from queue import Queue
 from typing import TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
@@ -34,15 +35,29 @@ def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> It
 def _ordered(
     pool: Executor, function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
-    pending: deque[Future[Result]] = deque()
-    with pool:
+    # Fed from a thread, so that a result is never held back while the next item is awaited.
+    pending: Queue[Future[Result] | Exception | None] = Queue(_LOOK_AHEAD)
+    abandoned = threading.Event()
+
+    def feed() -> None:
         try:
             for item in items:
-                pending.append(pool.submit(function, item))
-                while pending and (pending[0].done() or len(pending) >= _LOOK_AHEAD):
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+                if abandoned.is_set():
+                    return
+                pending.put(pool.submit(function, item))
+            pending.put(None)
+        except Exception as error:
+            pending.put(error)
+
+    with pool:
+        threading.Thread(target=feed, daemon=True).start()
+        try:
+            while (future := pending.get()) is not None:
+                if isinstance(future, Exception):
+                    raise future
+                yield future.result()
         finally:
-            for future in pending:
-                future.cancel()
+            abandoned.set()
+            while not pending.empty():
+                if isinstance(future := pending.get(), Future):
+                    future.cancel()

@@ -2,12 +2,12 @@
 
 import ast
 import inspect
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from code_review_env.errors import UserError, quoted
+from code_review_env.parsing import parse_quietly
 from code_review_env.tasks.files import parse_json, read_jsonl, read_lines
 from code_review_env.tasks.words import Split
 
@@ -77,8 +77,8 @@ def _humanevalpack(row: dict[str, Any]) -> Problem:
 def _mbpp(row: dict[str, Any]) -> Problem:
     number, solution = int(row["task_id"]), row["code"]
     preamble = [*row.get("test_imports", ()), row.get("test_setup_code", "")]
-    tests = _parse("\n".join([*preamble, *row["test_list"]])).body
-    defined = {n.name for n in _parse(solution).body if isinstance(n, ast.FunctionDef)}
+    tests = parse_quietly("\n".join([*preamble, *row["test_list"]])).body
+    defined = {n.name for n in parse_quietly(solution).body if isinstance(n, ast.FunctionDef)}
     name = next(n.id for n in ast.walk(tests[-1]) if isinstance(n, ast.Name) and n.id in defined)
     return Problem(
         id=str(number),
@@ -94,13 +94,8 @@ def _mbpp(row: dict[str, Any]) -> Problem:
     )
 
 
-def _parse(code: str) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(code)
-
-
 def _function(code: str, name: str) -> ast.FunctionDef:
-    body = reversed(_parse(code).body)
+    body = reversed(parse_quietly(code).body)
     return next(n for n in body if isinstance(n, ast.FunctionDef) and n.name == name)
 
 

@@ -1,8 +1,9 @@
 """Measurements on a submission's syntax tree."""
 
 import ast
-import warnings
 from collections.abc import Iterator
+
+from code_review_env.parsing import parse_quietly
 
 # Far past readable code, and far short of what overflows Ruff's stack or ours.
 _MAX_TREE_DEPTH = 150
@@ -19,8 +20,7 @@ class TooDeep(Exception):
 def parse(code: str) -> ast.Module | None:
     """None if it isn't Python. Raises TooDeep for a tree that isn't safe to walk or lint."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
+        tree = parse_quietly(code)
     except (SyntaxError, ValueError):
         return None
     except (RecursionError, MemoryError):

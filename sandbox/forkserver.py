@@ -63,6 +63,7 @@ def main() -> None:
             os.write(autopsies.fileno(), protocol.header(kind, os.waitpid(pid, 0)[1]))
         else:
             dying.append(pid)
+    os.kill(0, _SIGKILL)  # the server is gone: end our process group, which is us and our children
 
 
 def _hand_over_litter(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:

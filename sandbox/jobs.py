@@ -2,13 +2,13 @@
 
 import ast
 import marshal
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from code_review_env.parsing import compile_quietly, parse_quietly
 from code_review_env.sandbox.codec import decode
 
 CPU_SECONDS = 3.0
@@ -91,12 +91,11 @@ class Report:
 @lru_cache(maxsize=1 << 15)
 def compile_expression(source: str) -> bytes:
     """Marshalled code for the statements and the last expression. Raises SyntaxError."""
-    with warnings.catch_warnings(action="ignore"):
-        *statements, last = ast.parse(source.strip()).body or [ast.Pass()]
-        if not isinstance(last, ast.Expr):
-            raise SyntaxError("it must end in an expression")
-        before = compile(ast.Module(statements, []), "<case>", "exec") if statements else None
-        return marshal.dumps((before, compile(ast.Expression(last.value), "<case>", "eval")))
+    *statements, last = parse_quietly(source.strip()).body or [ast.Pass()]
+    if not isinstance(last, ast.Expr):
+        raise SyntaxError("it must end in an expression")
+    before = compile_quietly(ast.Module(statements, []), "<case>") if statements else None
+    return marshal.dumps((before, compile_quietly(ast.Expression(last.value), "<case>")))
 
 
 @lru_cache(maxsize=16)

@@ -27,6 +27,7 @@ xml.dom.minidom xml.etree.ElementTree xml.sax.saxutils zipfile zlib"""
 TIERS = tuple(accumulate(names.split() for names in (_BARE, _SMALL, _MEDIUM, _LARGE)))
 LARGEST = len(TIERS) - 1
 MODULES = frozenset(TIERS[LARGEST])
+TOP_MODULES = frozenset(name.partition(".")[0] for name in MODULES)
 
 # What the modules above import only once they are used.
 _LAZY_IMPORTS = {

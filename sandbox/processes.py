@@ -148,10 +148,15 @@ class ForkServer:
             os.close(self._waiting.pop()[1])
 
     def close(self) -> None:
-        self.process.kill()
+        with suppress(OSError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         with self._taking:
             self.abandon()
+        # As process 1 of a container, we inherit its children, and must reap them.
+        with suppress(ChildProcessError):
+            while True:
+                os.waitpid(-self.process.pid, 0)
 
 
 class Child:

@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from code_review_env.parsing import parse_quietly
+
 # Python won't convert integers of over 4,300 digits to or from decimal.
 _LONG_INTEGER = re.compile(r"""(?<![\w'".])\d{4000,}(?![\w'".])""")
 _MAX_DECIMAL_BITS = 13_000
@@ -28,7 +30,10 @@ def parse_literal(text: str) -> Any:
     """Raises ValueError. The value is shared between callers, who must not change it."""
     try:
         source = _LONG_INTEGER.sub(lambda digits: hex(int(Decimal(digits[0]))), text.strip())
-        return ast.literal_eval(_Extras().visit(ast.parse(source, mode="eval")))
+        (statement,) = parse_quietly(source).body
+        if not isinstance(statement, ast.Expr):
+            raise SyntaxError
+        return ast.literal_eval(_Extras().visit(statement.value))
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         raise ValueError("not a Python literal (a string needs quotes of its own)") from None
 

@@ -1,4 +1,5 @@
 import json
+import select
 import subprocess
 import sys
 
@@ -62,6 +63,17 @@ def test_grade_gives_a_bad_row_no_score_and_goes_on(cli, own_pack, tmp_path):
     status, out, err = cli("grade", own_pack, write_jsonl(tmp_path / "s.jsonl", rows))
     assert [json.loads(line).get("score") for line in out.splitlines()] == [None, None, None, 0]
     assert status == 1 and "s.jsonl:1: Unknown task_id" in err and "s.jsonl:2: code: Field" in err
+
+
+def test_grade_answers_a_row_before_the_next_is_written():
+    command = [sys.executable, "-c", "from code_review_env.cli import main; main()"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([*command, "grade", "classic", "-"], **pipes) as grader:
+        for task_id in ("easy_001", "easy_002"):
+            print(json.dumps({"task_id": task_id, "code": ""}), file=grader.stdin)
+            assert select.select([grader.stdout], [], [], 60)[0]
+            assert json.loads(grader.stdout.readline())["task_id"] == task_id
+    assert grader.returncode == 0
 
 
 def test_missing_files_and_bad_settings_get_one_line(cli, monkeypatch):

@@ -172,3 +172,8 @@ def test_a_forked_trainer_gets_a_sandbox_of_its_own():
         "else: raise SystemExit(not sevens(3))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]) == b"True 0\n"
+
+
+def test_the_docs_list_the_modules():
+    listed = (ROOT / "docs/security.md").read_text().split("```text")[1].split("```")[0]
+    assert listed.split() == sorted(MODULES)

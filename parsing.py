@@ -1,0 +1,20 @@
+"""Parses other people's Python."""
+
+import ast
+import threading
+import warnings
+from types import CodeType
+
+# Neither catch_warnings nor, before Python 3.11.8, ast.parse may run in two threads at once.
+_parsing = threading.Lock()
+
+
+def parse_quietly(source: str) -> ast.Module:
+    """Like `ast.parse`, without the warnings that are none of our business."""
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
+
+
+def compile_quietly(tree: ast.Module | ast.Expression, filename: str) -> CodeType:
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        return compile(tree, filename, "exec" if isinstance(tree, ast.Module) else "eval")
