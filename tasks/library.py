@@ -1,21 +1,29 @@
 """The packs that a server or command can play: the built-in ones and the user's."""
 
 import os
+import threading
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from code_review_env.errors import NotFound, unknown
-from code_review_env.tasks.loading import PackError, load_pack
+from code_review_env.tasks.loading import PackError, index_pack, load_pack
 from code_review_env.tasks.pack import Pack
 
-BUILT_IN = ("classic",)
+BUILT_IN = ("classic", "synth")
 _FOLDER = Path(__file__).parent / "packs"
+_loaded: dict[str, Pack] = {}
+_loading = threading.Lock()
 
 
-@cache
 def _built_in(name: str) -> Pack:
-    return load_pack(_FOLDER / name)
+    """Loaded on first use."""
+    if name not in _loaded:
+        with _loading:
+            if name not in _loaded:
+                folder = _FOLDER / name
+                written = folder / "tasks.jsonl.xz"
+                _loaded[name] = index_pack(name, written) if written.exists() else load_pack(folder)
+    return _loaded[name]
 
 
 def open_pack(name_or_path: str | os.PathLike[str]) -> Pack:

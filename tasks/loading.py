@@ -1,19 +1,21 @@
 """Pack files: reading them with faults named by file, line and field, and writing them."""
 
 import json
+import lzma
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from code_review_env.errors import UserError, describe_field, quoted, unknown
 from code_review_env.tasks.files import content_suffix, read_jsonl, read_lines, write_lines
 from code_review_env.tasks.models import TASK_TYPES, Task
 from code_review_env.tasks.pack import Entry, Pack
+from code_review_env.tasks.words import DifficultyOrAll, EnvName, Split
 
 _SUFFIXES = (".jsonl", ".yaml", ".yml")
 _MOST_FAULTS = 20
@@ -58,6 +60,21 @@ def load_pack(path: Path) -> Pack:
     if faults or not entries:
         raise PackError("\n".join(faults) or f"{path}: holds no tasks")
     return Pack(pack_name(path), entries)
+
+
+class _Heading(BaseModel):
+    id: str
+    env: EnvName
+    difficulty: DifficultyOrAll = "all"
+    split: Split = "test"
+    program: str
+
+
+def index_pack(name: str, path: Path) -> Pack:
+    """For a file that `generate` wrote and CI has checked. Reads only what the index needs."""
+    lines = lzma.decompress(path.read_bytes()).split(b"\n")[:-1]
+    headings = zip(map(_Heading.model_validate_json, lines), lines)
+    return Pack(name, (Entry(**vars(heading), json=line) for heading, line in headings))
 
 
 def pack_name(path: Path) -> str:

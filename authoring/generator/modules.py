@@ -12,7 +12,7 @@ from pathlib import Path
 
 from code_review_env.authoring.generator.source import Definition, Source
 from code_review_env.errors import UserError, quoted
-from code_review_env.sandbox.modules import MODULES
+from code_review_env.sandbox.modules import MODULES, TOP_MODULES
 
 _NOT_SOURCE = ("tests", "test", "__pycache__", "build", "dist", "site-packages", "node_modules")
 _UNREPEATABLE = frozenset(("random", "secrets", "time", "uuid", "socket", "tempfile", "shutil"))
@@ -43,7 +43,7 @@ def find_files(source: str) -> dict[str, Path]:
 def _installed(name: str) -> Path:
     """Found on the import path, but never imported."""
     parts = name.replace("-", "_").split(".")
-    if parts[0] in {module.partition(".")[0] for module in MODULES}:
+    if parts[0] in TOP_MODULES:
         raise UserError(
             f"Submissions may import {parts[0]}, which would solve any task made of it."
         )

@@ -16,7 +16,9 @@ from code_review_env.authoring.generator.examples import (
 from code_review_env.authoring.generator.modules import Package, Unusable, find_files, read_source
 from code_review_env.authoring.generator.source import Definition, Source
 from code_review_env.errors import UserError, describe
-from code_review_env.graders.syntax import names_read
+from code_review_env.graders.syntax import imports, names_read
+from code_review_env.parsing import parse_quietly
+from code_review_env.sandbox.modules import TOP_MODULES
 from code_review_env.tasks.files import read_lines
 from code_review_env.tasks.models import Python, WeaknessId
 
@@ -81,12 +83,15 @@ def find_programs(source: str) -> Iterator[Program | Skipped]:
 
 
 def _whole_file(name: str, module: Source, path: Path) -> Program | None:
-    """A short file whose own docstring has examples is one program."""
+    """A short file that stands alone is one program, if its only docstring has examples."""
     docstring = ast.get_docstring(module.tree) or ""
-    if ">>>" not in docstring:
+    definitions = [node for node in module.tree.body if isinstance(node, Definition)]
+    if ">>>" not in docstring or not definitions or any(map(ast.get_docstring, definitions)):
+        return None
+    if any(name.partition(".")[0] not in TOP_MODULES for name, _ in imports(module.tree)):
         return None
     code = module.text[module.replace_lines(module.tree.body[0]).end :].lstrip("\n")
-    if not code or code.count("\n") > _MAX_LINES:
+    if code.count("\n") > _MAX_LINES:
         return None
     return Program(
         name=_label(name),
@@ -105,7 +110,7 @@ def _cut_out(package: Package, module: str, node: Definition, path: Path) -> Pro
     examples = [call for call in calls if node.name in call] + list(calls_from_annotations(node))
     if not examples:
         raise Unusable("has no doctests or simple annotations to take inputs from")
-    used = {name for example in examples for name in names_read(ast.parse(example))}
+    used = {name for example in examples for name in names_read(parse_quietly(example))}
     code = package.cut(module, [node.name], optional=used)
     if code.count("\n") > _MAX_LINES:
         raise Unusable(f"is over {_MAX_LINES} lines long, with its helpers")

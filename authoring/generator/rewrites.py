@@ -189,6 +189,6 @@ def trivial_changes(source: Source, node: Any) -> Found:
             spare = (name for name in _SPARE_IMPORTS if name not in source.text)
             yield from (Edit(0, 0, f"import {name}{gap}") for name in spare)
     elif isinstance(node, Function | ast.For | ast.While | ast.Return):
-        yield source.insert_line(node, seeded(source.of(node)).choice(_COMMENTS))
+        yield source.insert_line(node, _COMMENTS[node.lineno % len(_COMMENTS)])
         if not isinstance(node, Function) and source.block_of(node)[0] is not node:
             yield source.insert_line(node, "")

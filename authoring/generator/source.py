@@ -3,13 +3,13 @@
 import ast
 import hashlib
 import random
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from code_review_env.graders.syntax import TooDeep, parse
+from code_review_env.parsing import parse_quietly
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -169,8 +169,7 @@ def parse_or_raise(text: str) -> ast.Module:
 def _tree(text: str) -> ast.Module | None:
     """Quicker than `parse`, for text that is a small change away from some that it took."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
+        return parse_quietly(text)
     except SyntaxError:
         return None
 

@@ -1,9 +1,10 @@
 """One program with its proven bugs and rewrites, from which its tasks are put together."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, islice
 from typing import TypeVar
 
 from code_review_env.authoring.generator.bugs import KINDS
@@ -110,7 +111,13 @@ class Distinct:
 
 
 def in_turn(groups: Iterable[Iterable[Item]]) -> Iterator[Item]:
-    return (item for row in zip_longest(*groups) for item in row if item is not None)
+    """One from each, round and round, drawing no further ahead than it must."""
+    waiting = deque(map(iter, groups))
+    while waiting:
+        group = waiting.popleft()
+        for item in islice(group, 1):
+            waiting.append(group)
+            yield item
 
 
 def _squeezed(text: str) -> str:
