@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 import time
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from typing import Any
 from openenv.core.client_types import StepResult
 from openenv.core.env_client import EnvClient
 from pydantic import BaseModel
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from code_review_env.models import OBSERVATION_TYPES, AnyAction, AnyObservation, EpisodeState
 
@@ -32,15 +33,26 @@ class ServerError(RuntimeError):
 class CodeReviewEnv(EnvClient[AnyAction, AnyObservation, EpisodeState]):
     """Waits while the server is full, and replays its episode after losing the connection.
 
-    It keeps trying for `retry_for_s` seconds. Other arguments are those of OpenEnv's `EnvClient`.
+    It keeps trying for `retry_for_s` seconds. `token` defaults to CODE_REVIEW_ENV_TOKEN. Other
+    arguments are those of OpenEnv's `EnvClient`.
     """
 
     def __init__(
-        self, base_url: str | None = None, *args: Any, retry_for_s: float = 120, **kwargs: Any
+        self,
+        base_url: str | None = None,
+        *args: Any,
+        token: str | None = None,
+        retry_for_s: float = 120,
+        **kwargs: Any,
     ) -> None:
         if len(args) < 2:
             # A step may wait its turn behind many slow ones. Pings notice a dead server.
             kwargs.setdefault("message_timeout_s", 3600)
+        if token := (token or os.environ.get("CODE_REVIEW_ENV_TOKEN", "")).strip():
+            kwargs["headers"] = {
+                "Authorization": f"Bearer {token}",
+                **(kwargs.get("headers") or {}),
+            }
         super().__init__(base_url, *args, **kwargs)
         self._retry_for_s = retry_for_s
         # The running episode's messages, each with the gist of its answer.
@@ -57,6 +69,19 @@ class CodeReviewEnv(EnvClient[AnyAction, AnyObservation, EpisodeState]):
 
     def _parse_state(self, payload: Message) -> EpisodeState:
         return EpisodeState.model_validate(payload)
+
+    async def _connect_async(self) -> "CodeReviewEnv":
+        try:
+            await super()._connect_async()
+        except ConnectionError as error:
+            refusal = error.__cause__
+            if isinstance(refusal, InvalidStatus) and refusal.response.status_code == 401:
+                advice = "Pass the right `token`, or set CODE_REVIEW_ENV_TOKEN."
+                raise ServerError(
+                    f"The server refused us (401). {advice}", "UNAUTHORIZED"
+                ) from None
+            raise
+        return self
 
     async def _send_and_receive(self, message: Message) -> Message:
         give_up_at, pause = None, 0.1

@@ -28,9 +28,9 @@ def serve(arguments: argparse.Namespace) -> int:
     settings = Settings.load(host=arguments.host, port=arguments.port, default=arguments.env)
     packs = tuple(dict.fromkeys([*settings.packs, *(arguments.pack or ())]))
 
-    from code_review_env.server import factory
+    from code_review_env.server import running
 
-    factory.serve(settings.model_copy(update={"packs": packs}))
+    running.serve(settings.model_copy(update={"packs": packs}))
     return 0
 
 

@@ -1,4 +1,4 @@
-"""Puts the server together, and runs it."""
+"""Puts the server together."""
 
 import asyncio
 import os
@@ -9,18 +9,16 @@ from contextlib import asynccontextmanager
 # The playground keeps no files, so this one need not exist.
 os.environ.setdefault("GRADIO_TEMP_DIR", "/nonexistent/gradio")
 
-import uvicorn
 from fastapi import APIRouter, FastAPI
 from openenv.core.env_server.http_server import HTTPEnvServer
-from openenv.core.env_server.types import ServerMode
+from openenv.core.env_server.types import ConcurrencyConfig, ServerMode
 
 from code_review_env.models import EpisodeState
 from code_review_env.sandbox import SANDBOX, SandboxError
-from code_review_env.sandbox.confinement import hide_own_memory
 from code_review_env.server.environments.dispatcher import NAME
 from code_review_env.server.faults import add_error_handlers, report_fault
-from code_review_env.server.middleware import BodyRules
-from code_review_env.server.routes import episode_routes, health_routes, task_routes
+from code_review_env.server.middleware import BodyRules, TokenGuard
+from code_review_env.server.routes import episode_routes, health_routes, metrics_routes, task_routes
 from code_review_env.server.schemas import ActionSchema, ObservationSchema
 from code_review_env.server.service import Service
 from code_review_env.server.settings import Settings
@@ -29,11 +27,14 @@ from code_review_env.server.web import mount_playground
 from code_review_env.server.websocket import websocket_routes
 
 _REPLACED = ("/ws", "/health")
+# Each holds a thread, and there are no tools to use in one.
+_MCP_SESSIONS = 16
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
     service = Service(settings or Settings.load())
     store = EpisodeStore(service)
+    openenv_routes = _openenv_routes(service)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -42,8 +43,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         except SandboxError as fault:
             report_fault(fault)  # `review` still works, and /health says what is wrong
         sweeper = asyncio.create_task(_sweep(store, service.settings.idle_seconds))
+        # Behind the start, so that neither it nor the first `reset` waits for the large pack.
+        loading = asyncio.create_task(asyncio.to_thread(lambda: service.library["synth"].digest))
         yield
         sweeper.cancel()
+        await loading
         await asyncio.to_thread(service.scheduler.close)
 
     about = service.new_environment().get_metadata()
@@ -54,28 +58,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(task_routes(service))
     app.include_router(websocket_routes(service))
     app.include_router(health_routes())
-    app.include_router(_openenv_routes(service))
+    app.include_router(metrics_routes(service))
+    app.include_router(openenv_routes)
     mount_playground(app, service, store)
     add_error_handlers(app)
     app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
+    if token := service.settings.token:
+        app.add_middleware(TokenGuard, token=token.get_secret_value())
     return app
-
-
-def serve(settings: Settings) -> None:
-    hide_own_memory()
-    uvicorn.Server(server_config(settings)).run()
-
-
-def server_config(settings: Settings) -> uvicorn.Config:
-    return uvicorn.Config(
-        create_app(settings),
-        host=settings.host,
-        port=settings.port,
-        ws_max_size=settings.max_message_bytes,
-        # A trainer's event loop may be blocked for minutes, and can't answer pings meanwhile.
-        ws_ping_timeout=None,
-        ws_per_message_deflate=False,
-    )
 
 
 def _openenv_routes(service: Service) -> APIRouter:
@@ -85,12 +75,17 @@ def _openenv_routes(service: Service) -> APIRouter:
         service.new_environment,
         ActionSchema,  # type: ignore[arg-type]
         ObservationSchema,  # type: ignore[arg-type]
-        max_concurrent_envs=service.settings.max_sessions,
+        concurrency_config=ConcurrencyConfig(
+            max_concurrent_envs=_MCP_SESSIONS, session_timeout=service.settings.idle_seconds
+        ),
         env_name=NAME,
         state_cls=EpisodeState,
     ).register_routes(stock, mode=ServerMode.PRODUCTION)
     dropped = (*_REPLACED, *(getattr(route, "path", "") for route in FastAPI().routes))
-    return APIRouter(routes=[r for r in stock.routes if getattr(r, "path", "") not in dropped])
+    return APIRouter(
+        routes=[route for route in stock.routes if getattr(route, "path", "") not in dropped],
+        lifespan=lambda _: stock.router.lifespan_context(stock),
+    )
 
 
 async def _sweep(store: EpisodeStore, idle_seconds: float) -> None:

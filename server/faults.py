@@ -6,6 +6,7 @@ import traceback
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic_core import PydanticSerializationError
 
 from code_review_env.errors import RETRY_AFTER_SECONDS, Overloaded, UserError, describe_field
 from code_review_env.sandbox import SandboxError
@@ -37,6 +38,14 @@ def add_error_handlers(app: FastAPI) -> None:
     async def invalid_request(request: Request, error: RequestValidationError) -> JSONResponse:
         # FastAPI's own answer would echo the input, however large.
         return problem(422, "; ".join(map(describe_field, error.errors()[:5])))
+
+    @app.exception_handler(UnicodeEncodeError)
+    @app.exception_handler(PydanticSerializationError)
+    async def unsendable(request: Request, error: Exception) -> JSONResponse:
+        # OpenEnv's routes quote the request, and JSON lets it hold what UTF-8 can't.
+        if "surrogates not allowed" not in str(error):
+            raise error
+        return problem(422, "The request holds a lone surrogate.")
 
     @app.exception_handler(Overloaded)
     async def overloaded(request: Request, error: Overloaded) -> JSONResponse:

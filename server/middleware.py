@@ -1,5 +1,8 @@
 """What happens to a request before any route sees it."""
 
+import base64
+import hmac
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -7,6 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from code_review_env.server.faults import problem
 
 _JSON_ROUTES = ("/reset", "/step", "/grade")
+# Probes and descriptions. Every other route needs the token, those yet to be added too.
+_OPEN_ROUTES = ("/health", "/metrics", "/metadata", "/schema", "/docs", "/redoc", "/openapi.json")
 
 
 class BodyRules:
@@ -35,3 +40,26 @@ class BodyRules:
             return message
 
         await self._app(scope, counted, send)
+
+
+class TokenGuard:
+    """Takes the token as a bearer token, or as the password of Basic auth, which browsers send."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.strip().encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or scope["path"] in _OPEN_ROUTES or self._admits(scope):
+            return await self._app(scope, receive, send)
+        refusal = problem(401, "This server needs its token: send `Authorization: Bearer TOKEN`.")
+        refusal.headers["WWW-Authenticate"] = 'Basic realm="code-review-env", charset="UTF-8"'
+        await refusal(scope, receive, send)
+
+    def _admits(self, scope: Scope) -> bool:
+        scheme, _, given = dict(scope["headers"]).get(b"authorization", b"").partition(b" ")
+        if scheme.lower() == b"basic":
+            try:
+                given = base64.b64decode(given).partition(b":")[2]
+            except ValueError:
+                return False
+        return hmac.compare_digest(given.strip(), self._token)

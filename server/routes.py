@@ -1,4 +1,4 @@
-"""The HTTP routes that OpenEnv doesn't bring: stateful episodes, tasks, grading and health."""
+"""The HTTP routes that OpenEnv doesn't bring: episodes, tasks, grading, health and metrics."""
 
 import asyncio
 from typing import Annotated, Any
@@ -6,8 +6,10 @@ from urllib.parse import quote, unquote
 
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
 from openenv.core.env_server.serialization import serialize_observation
 from openenv.core.env_server.types import HealthResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import TypeAdapter, ValidationError
 from starlette.requests import HTTPConnection
 
@@ -116,6 +118,17 @@ def health_routes() -> APIRouter:
         if not SANDBOX.proved:
             await asyncio.to_thread(SANDBOX.prove)
         return HealthResponse()
+
+    return router
+
+
+def metrics_routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["Health"])
+
+    @router.get("/metrics", response_class=PlainTextResponse)
+    async def metrics() -> Response:
+        """For Prometheus."""
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     return router
 

@@ -9,6 +9,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from code_review_env.errors import Overloaded
@@ -16,6 +17,8 @@ from code_review_env.parallel import cores
 from code_review_env.sandbox import TooSlow, hurried
 
 QUICK_SECONDS = 0.04
+# Longer code takes more than that just to be parsed and linted.
+QUICK_CHARS = 20_000
 
 Result = TypeVar("Result")
 
@@ -25,14 +28,17 @@ class _Lane:
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix=name)
         self._free, self._capacity = workers, capacity
         self._queues: dict[str, deque[tuple[Callable[[], Any], asyncio.Future[Any]]]] = {}
-        self.waiting = 0
+        self._waiting = 0
+
+    def __len__(self) -> int:
+        return self._waiting
 
     def submit(self, client: str, work: Callable[[], Result]) -> asyncio.Future[Result]:
-        if self.waiting >= self._capacity:
+        if self._waiting >= self._capacity:
             raise Overloaded(f"The grading queue is full ({self._capacity} submissions).")
         future = asyncio.get_running_loop().create_future()
         self._queues.setdefault(client, deque()).append((work, future))
-        self.waiting += 1
+        self._waiting += 1
         self._dispatch()
         return future
 
@@ -46,7 +52,7 @@ class _Lane:
             work, future = queue.popleft()
             if queue:
                 self._queues[client] = queue  # to the back of the line
-            self.waiting -= 1
+            self._waiting -= 1
             if not future.cancelled():
                 self._free -= 1
                 self._threads.submit(self._work, work, future)
@@ -71,21 +77,21 @@ class _Lane:
 class Scheduler:
     """Belongs to one event loop."""
 
-    def __init__(self, capacity: int) -> None:
-        self.workers = 2 * cores()
+    def __init__(self, capacity: int, workers: int | None = None) -> None:
+        self.workers = workers or 2 * cores()
         self.lanes = {name: _Lane(name, self.workers, capacity) for name in ("quick", "slow")}
 
-    async def run(self, client: str, work: Callable[[], Result]) -> Result:
+    async def run(self, client: str, work: Callable[[], Result], chars: int = 0) -> Result:
         """`work` may be run twice, so it must change nothing until its grading is over."""
 
         def in_a_hurry() -> Result:
             with hurried(QUICK_SECONDS):
                 return work()
 
-        try:
-            return await self.lanes["quick"].submit(client, in_a_hurry)
-        except TooSlow:
-            return await self.lanes["slow"].submit(client, work)
+        if chars <= QUICK_CHARS:
+            with suppress(TooSlow):
+                return await self.lanes["quick"].submit(client, in_a_hurry)
+        return await self.lanes["slow"].submit(client, work)
 
     def close(self) -> None:
         for lane in self.lanes.values():

@@ -2,17 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from code_review_env.errors import Overloaded
-from code_review_env.graders import Verdict, grade_fix
+from code_review_env.graders import StageVerdict, Verdict, grade_fix
 from code_review_env.models import AnyObservation
 from code_review_env.server.environments import CodeReviewEnvironment, ReviewEnvironment
+from code_review_env.server.metrics import Metrics
 from code_review_env.server.scheduler import Scheduler
 from code_review_env.server.settings import Settings
 from code_review_env.tasks import FixTask, Library, open_pack
+
+Result = TypeVar("Result")
 
 
 class Session:
@@ -31,6 +34,13 @@ class Service:
         self.library = Library(map(open_pack, settings.packs))
         self.scheduler = Scheduler(settings.max_queue)
         self.sessions: set[Session] = set()
+        self.make_room: Callable[[], None] = lambda: None  # set by whoever keeps idle sessions
+        self.metrics = Metrics(
+            self.sessions.__len__,
+            {name: lane.__len__ for name, lane in self.scheduler.lanes.items()},
+        )
+        self.stopping = False
+        self._unfinished = 0
 
     def new_environment(self) -> CodeReviewEnvironment:
         return CodeReviewEnvironment(self.library, self.settings.default)
@@ -41,24 +51,40 @@ class Service:
 
     def admit(self, session: Session) -> None:
         if self.is_full:
+            self.make_room()
+        if self.is_full:
             raise Overloaded(f"The server is full ({self.settings.max_sessions} sessions).")
         self.sessions.add(session)
 
     async def step(self, session: Session, action: Mapping[str, Any]) -> AnyObservation:
-        environment = session.environment
+        environment, started = session.environment, time.perf_counter()
+        self._refuse_if_stopping()
         async with session.stepping:
-            if environment.running is None or isinstance(environment.running, ReviewEnvironment):
-                return environment.step(action)  # quicker than a trip to a thread
-            return await self.scheduler.run(session.client, partial(environment.step, action))
+            running = environment.running
+            if running is None or isinstance(running, ReviewEnvironment):
+                observation = environment.step(action)  # quicker than a trip to a thread
+            else:
+                code = action.get("fixed_code", action.get("code"))
+                work = partial(environment.step, action)
+                observation = await self._schedule(session.client, work, code)
+                verdict = running.verdict
+                self._count(verdict.tests if isinstance(verdict, StageVerdict) else verdict)
+            self.metrics.rewards.labels(observation.env).observe(environment.state.rewards[-1])
+        self.metrics.seconds.labels(observation.env).observe(time.perf_counter() - started)
+        return observation
 
     async def grade(self, client: str, work: Sequence[tuple[FixTask, str]]) -> list[Verdict]:
         """A few at a time, so that a batch takes no more of the queue than a few sessions."""
+        self._refuse_if_stopping()
         verdicts: dict[int, Verdict] = {}
         remaining = enumerate(work)
 
         async def keep_grading() -> None:
             for number, (task, code) in remaining:
-                verdicts[number] = await self.scheduler.run(client, partial(grade_fix, task, code))
+                verdicts[number] = await self._schedule(
+                    client, partial(grade_fix, task, code), code
+                )
+                self._count(verdicts[number])
 
         try:
             async with asyncio.TaskGroup() as group:
@@ -67,3 +93,24 @@ class Service:
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
         return [verdicts[number] for number in range(len(work))]
+
+    async def drain(self) -> None:
+        """Take no more steps, and wait for those that were taken."""
+        self.stopping = True
+        while self._unfinished:
+            await asyncio.sleep(0.05)
+
+    def _refuse_if_stopping(self) -> None:
+        if self.stopping:
+            raise Overloaded("The server is shutting down.")
+
+    async def _schedule(self, client: str, work: Callable[[], Result], code: object) -> Result:
+        self._unfinished += 1
+        try:
+            return await self.scheduler.run(client, work, len(code) if isinstance(code, str) else 0)
+        finally:
+            self._unfinished -= 1
+
+    def _count(self, verdict: Verdict | None) -> None:
+        if verdict:
+            self.metrics.verdicts.labels(verdict.status.value).inc()

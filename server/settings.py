@@ -27,12 +27,18 @@ def _split_paths(value: object) -> object:
     ]
 
 
+def _not_blank(token: object) -> object:
+    if isinstance(token, str) and not token.strip():
+        raise ValueError("it is blank, and would let everyone in")
+    return token
+
+
 class Settings(BaseModel, frozen=True, extra="forbid"):
     host: str = "127.0.0.1"
     port: int = Field(default=7860, ge=0, le=65535)
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
     default: Annotated[EnvName, Folded] = "review"
-    token: SecretStr | None = None
+    token: Annotated[SecretStr | None, BeforeValidator(_not_blank)] = None
     max_sessions: PositiveInt = 2048
     max_queue: PositiveInt = 4096
     max_batch: PositiveInt = 1024

@@ -10,6 +10,7 @@ from code_review_env.server.service import Service, Session
 class EpisodeStore:
     def __init__(self, service: Service) -> None:
         self._service = service
+        service.make_room = self._make_room
         self._by_id: dict[str, Session] = {}  # least recently used first
         # By address: those that no id or cookie has been used for.
         self._unclaimed: dict[str, set[str]] = defaultdict(set)
@@ -17,12 +18,6 @@ class EpisodeStore:
     def add(self, episode_id: str, session: Session, *, claimed: bool) -> None:
         """Replaces any episode with this id."""
         self._drop(episode_id)
-        if self._service.is_full:
-            self.drop_expired()
-        if self._service.is_full:
-            # A finished episode is kept only for `/state`, and gives way to a new one.
-            finished = (key for key, old in self._by_id.items() if old.environment.state.done)
-            self._drop(next(finished, ""))
         self._service.admit(session)
         self._by_id[episode_id] = session
         if not claimed:
@@ -59,6 +54,13 @@ class EpisodeStore:
                 expired.append(episode_id)
         for episode_id in expired:
             self._drop(episode_id)
+
+    def _make_room(self) -> None:
+        self.drop_expired()
+        if self._service.is_full:
+            # A finished episode is kept only for `/state`, and gives way to a new one.
+            finished = (key for key, old in self._by_id.items() if old.environment.state.done)
+            self._drop(next(finished, ""))
 
     def _only_unclaimed(self, address: str) -> str:
         ids = list(self._unclaimed.get(address, ()))

@@ -12,10 +12,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import httpx
-import uvicorn
 from support import ROOT, wait_until
 
-from code_review_env.server.factory import server_config
+from code_review_env.server.running import Server
 from code_review_env.server.settings import Settings
 
 
@@ -27,10 +26,9 @@ def free_port():
 @contextmanager
 def serving(**settings):
     """In a thread, which spares each test the seconds that importing OpenEnv takes."""
-    config = server_config(Settings(**{"port": free_port(), **settings}))
+    server = Server(Settings(**{"port": free_port(), **settings}))
+    config = server.config
     logging.getLogger("uvicorn.error").setLevel(logging.WARNING)
-    logging.getLogger("uvicorn.access").setLevel(logging.WARNING)
-    server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     wait_until(lambda: server.started)
@@ -39,7 +37,7 @@ def serving(**settings):
             url=f"http://127.0.0.1:{config.port}",
             ws=f"ws://127.0.0.1:{config.port}/ws",
             port=config.port,
-            service=config.app.state.service,
+            service=server.service,
         )
     finally:
         server.should_exit = True
