@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import venv
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -19,7 +18,7 @@ from itertools import cycle, islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from harness import footprint, machine, seconds, typical
+from harness import chosen_parts, empty_python, footprint, seconds, typical
 from ruff import find_ruff_bin
 
 from code_review_env.graders import Status, grade_fix, grade_stage
@@ -81,11 +80,15 @@ def with_typing(submission: Submission) -> bool:
     return ours((submission[0], f"import typing\n{submission[1]}"))
 
 
-def in_a_process(submission: Submission, command: list[str], line: str) -> bool:
-    task, code = submission
-    checks = "".join(line.format(n=n) for n in range(len(task.cases)))
+def as_script(task: FixTask, code: str, line: str = "assert case_{n}()\n") -> str:
+    return (
+        code + CASE_FUNCTIONS[task.id] + "".join(line.format(n=n) for n in range(len(task.cases)))
+    )
+
+
+def in_a_process(submission: Submission, command: list[str], **style: str) -> bool:
     with tempfile.NamedTemporaryFile("w", prefix="test_", suffix=".py") as file:
-        file.write(code + CASE_FUNCTIONS[task.id] + checks)
+        file.write(as_script(*submission, **style))
         file.flush()
         child = subprocess.Popen([*command, file.name], stdout=subprocess.DEVNULL, cwd="/")
         # A timeout of subprocess's own would poll, and so slow the peer down.
@@ -117,15 +120,13 @@ def bare_forks(batch: list[Submission]) -> Iterator[bool]:
 
 
 def speed() -> None:
-    # An empty environment, since the start-up hooks of installed packages would slow this peer.
-    with tempfile.TemporaryDirectory() as folder:
-        venv.create(folder, symlinks=True)
-        compare_harnesses(f"{folder}/bin/python")
+    with empty_python() as python:
+        compare_harnesses(python)
 
 
 def compare_harnesses(peers_python: str) -> None:
     limited = ["prlimit", "--cpu=3", peers_python]
-    script = partial(in_a_process, command=limited[2:], line="assert case_{n}()\n")
+    script = partial(in_a_process, command=limited[2:])
     pytest = partial(
         in_a_process,
         command=[sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest"],
@@ -225,9 +226,7 @@ def leaks() -> None:
         if number % 997 == 0:
             readings.append(footprint())
         if number % 25_000 == 0:
-            print(
-                f"median of the last 25 readings, at {number} submissions: {typical(readings[-25:])}"
-            )
+            print(f"median of 25 readings up to {number}: {typical(readings[-25:])}")
 
 
 def startup() -> None:
@@ -241,10 +240,6 @@ def startup() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, refactor, load, leaks, startup)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; default: all")
-    chosen = [parts[name] for name in parser.parse_args().parts or parts]
-    print(machine())
-    for part in chosen:
+    for part in chosen_parts(parser, speed, refactor, load, leaks, startup)[0]:
         part()
