@@ -1,4 +1,4 @@
-"""Code and diffs as coloured lines of escaped HTML."""
+"""Code, diffs and descriptions as escaped HTML."""
 
 import re
 from difflib import unified_diff
@@ -14,6 +14,8 @@ _MOST_COLOURED_CHARS = 12_000
 _MOST_COMPARED_LINES = 600
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_WRAPPED_LINE = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\.)")
 _KINDS = {" ": "same", "+": "added", "-": "removed"}
 
 
@@ -22,6 +24,13 @@ class Line(NamedTuple):
     html: Markup
     old: int | None = None
     new: int | None = None
+
+
+def prose(text: str) -> Markup:
+    """Docstring-like text, with its paragraphs free to reflow and its `names` set as code."""
+    paragraphs = text.strip().split("\n\n")
+    flowing = "\n\n".join(p if ">>>" in p else _WRAPPED_LINE.sub(" ", p) for p in paragraphs)
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(flowing))))
 
 
 def coloured(code: str, language: str = "python") -> Markup:

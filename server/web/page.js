@@ -7,6 +7,13 @@ window.playground = {
   adopt(element, trigger, watch) {
     element.addEventListener("click", (event) => this.clicked(event, trigger));
     watch("value", () => requestAnimationFrame(() => this.changed(element)));
+    // A picked task's panes are filled before their tab shows.
+    let wasShown = false;
+    new ResizeObserver(() => {
+      const isShown = Boolean(element.offsetParent);
+      if (isShown && !wasShown) this.focusIsLost() ? this.changed(element) : this.showAddress();
+      wasShown = isShown;
+    }).observe(element);
   },
 
   // What every event sends: the page's address, a choice made in a pane, and its controls' values.
@@ -69,17 +76,20 @@ window.playground = {
     return [...document.querySelectorAll("[role=tabpanel]")].find((tab) => tab.offsetParent);
   },
 
+  focusIsLost() {
+    return !document.activeElement?.offsetParent;
+  },
+
   changed(pane) {
     this.showAddress();
     const news = pane.querySelector("[data-focus]");
     if (!news || !this.visitorHasActed) return;
     // The focus follows the game only when the control that had it is gone.
-    const holder = document.activeElement;
-    if (holder === document.body || !holder.offsetParent) {
+    if (this.focusIsLost()) {
       const next = news.parentElement.querySelector("[data-next], [data-again]");
       (next ?? news).focus({ preventScroll: true });
     }
-    if (!holder.closest(".editor")) news.scrollIntoView({ block: "nearest" });
+    if (!document.activeElement.closest(".editor")) news.scrollIntoView({ block: "nearest" });
   },
 
   showAddress() {
@@ -97,6 +107,8 @@ addEventListener("click", ({ target }) => {
 }, true);
 
 addEventListener("keydown", (event) => {
+  // Gradio's drop-down opens on any key, so it would stay open after Tab has left it.
+  if (event.key === "Tab" && event.target.matches(".toolbar input")) event.stopPropagation();
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   const send = playground.tab()?.querySelector(".send");
   if (!send?.offsetParent) return;

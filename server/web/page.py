@@ -36,7 +36,7 @@ def build_page(service: Service, store: EpisodeStore) -> ASGIApp:
         mcp_server=False,
         **look(),
     )
-    return holder.routes[-1].app  # type: ignore[attr-defined, no-any-return]
+    return holder.routes[-1].app  # type: ignore[no-any-return]
 
 
 class _Page:
@@ -83,7 +83,8 @@ class _Page:
 
         inputs = [catalog.search, *catalog.filters]
         on = partial(self._on, inputs=inputs, outputs=[catalog.listing], notice=catalog.notice)
-        on([control.change for control in inputs], browse, choice="'1'", mode="always_last")
+        changes = [catalog.search.change, *(choice.change for choice in catalog.filters)]
+        on(changes, browse, choice="'1'", mode="always_last")
         on([catalog.tab.select, catalog.listing.submit], browse, choice="playground.taskPage()")
 
     def _on(

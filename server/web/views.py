@@ -11,7 +11,7 @@ from code_review_env.models import CodeFixObservation, CodeReviewObservation, Re
 from code_review_env.server.environments.base import TRIES
 from code_review_env.server.environments.prompts import review_rules
 from code_review_env.server.web.links import make_link
-from code_review_env.server.web.listings import change_lines, coloured, diff_lines
+from code_review_env.server.web.listings import change_lines, coloured, diff_lines, prose
 from code_review_env.server.web.plays import Play
 from code_review_env.server.web.snippets import curl_snippet, python_snippet
 from code_review_env.tasks import Case, FixTask, RefactorTask
@@ -26,7 +26,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals.update(
     TRIES=TRIES, RIGHT=episodes.RIGHT, CLEARING=refactor.CLEARING_REWARD, coloured=coloured
 )
-_TEMPLATES.filters["score"] = "{:.2f}".format
+_TEMPLATES.filters.update(score="{:.2f}".format, prose=prose)
 
 _SHORT_RUNGS = {
     Rung.EXPLAINED: "Bug flagged, rated and named",
