@@ -14,10 +14,11 @@ from code_review_env import TrainingPack
 
 # A tiny model rarely writes a readable verdict, so its rewards would all be 0 and teach nothing.
 # Given the start of its answer, it only has to choose.
-OPENING = 'Of "approve" and "flag_bug", I choose "'
+OPENING = 'Of "flag_bug" and "approve", I choose "'
 VERDICT_TOKENS = 3
 # A CPU spends nearly all of its time reading the prompts.
 LONGEST_PROMPT_CHARS = 2000
+LAYERS_TRAINED_ON_A_CPU = 4
 
 parser = argparse.ArgumentParser(description=__doc__)
 add = parser.add_argument
@@ -26,11 +27,11 @@ add("--pack", default="synth")
 add("--env", choices=("review", "fix", "refactor"), default="review")
 add("--difficulty", choices=("easy", "medium", "hard", "all"), default="all")
 add("--max-tokens", type=int, help="for a whole answer; without it, a review is one word")
-add("--steps", type=int, default=4)
+add("--steps", type=int, default=3)
 add("--group", type=int, default=4, help="rollouts for each task")
 add("--tasks-per-step", type=int, default=1)
-add("--learning-rate", type=float, default=2e-6)
-add("--held-out", type=int, default=12, help="validation tasks, played before and after")
+add("--learning-rate", type=float, default=5e-6)
+add("--held-out", type=int, default=10, help="validation tasks, played before and after")
 add("--vllm", action="store_true", help="generate with vLLM")
 add("--seed", type=int, default=0)
 add("--out", default="grpo-model")
@@ -104,6 +105,9 @@ config = GRPOConfig(
 )
 dataset = Dataset.from_list(load_rows("train"))
 trainer = GRPOTrainer(model=args.model, args=config, reward_funcs=reward, train_dataset=dataset)
+if not on_gpu:  # which spares most of the backward pass and its memory
+    trainer.model.requires_grad_(False)
+    trainer.model.model.layers[-LAYERS_TRAINED_ON_A_CPU:].requires_grad_(True)
 
 before = held_out_reward(trainer.model)
 seconds = trainer.train().metrics["train_runtime"]
