@@ -98,11 +98,12 @@ def _child_filter() -> bytes:
 
 
 def _export(rules: Any) -> bytes:
-    # In memory, because a container's whole file system may be read-only.
-    with open(os.memfd_create("seccomp"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    # Through a pipe, which holds far more than a filter, since no folder may be writable.
+    read_end, write_end = os.pipe()
+    with open(read_end, "rb") as reader:
+        with open(write_end, "wb") as writer:
+            rules.export_bpf(writer)
+        return reader.read()
 
 
 def _ruleset_that_allows_nothing() -> int:

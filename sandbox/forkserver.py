@@ -29,6 +29,7 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 
 _SECCOMP_MODE_FILTER = 2
 _LANDLOCK_RESTRICT_SELF = 446
 _OUR_FRAMES = 10
+_MOST_FDS = 2 * protocol.LITTER + 8
 
 # PyDLL keeps the GIL, so its `fork` is safe here, with one thread. Unlike os.fork it skips the
 # at-fork hooks, which touch many pages and reseed `random`.
@@ -41,7 +42,7 @@ class _Filter(ctypes.Structure):
 
 
 def main() -> None:
-    orders, autopsies = (_socket.socket(fileno=int(fd)) for fd in sys.argv[1:])
+    orders, autopsies = (_socket.socket(fileno=_renumbered(int(fd))) for fd in sys.argv[1:])
     _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
     plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
     preload(plan["modules"], plan["is_largest"], plan["seed"])
@@ -64,6 +65,13 @@ def main() -> None:
         else:
             dying.append(pid)
     os.kill(0, _SIGKILL)  # the server is gone: end our process group, which is us and our children
+
+
+def _renumbered(fd: int) -> int:
+    """Low numbers, since some builds of Python close a range of descriptors one by one."""
+    low = os.dup(fd)
+    os.close(fd)
+    return low
 
 
 def _hand_over_litter(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
@@ -93,8 +101,7 @@ def _become_child(channel: int, calls: list[tuple[Any, ...]]) -> NoReturn:
 
 def _child_calls(plan: dict[str, Any]) -> list[tuple[Any, ...]]:
     """A child's steps into confinement, prepared once to keep each fork cheap."""
-    highest_fd = max(plan["fds"]) + 2 * protocol.LITTER + 16
-    calls: list[tuple[Any, ...]] = [(os.closerange, (child.CHANNEL + 1, highest_fd))]
+    calls: list[tuple[Any, ...]] = [(os.closerange, (child.CHANNEL + 1, _MOST_FDS))]
     if sys.platform == "linux":
         calls.append((_checked, _prctl(_PR_SET_PDEATHSIG, _SIGKILL)))
     for name, value in plan["child_rlimits"].items():

@@ -88,7 +88,7 @@ class ForkServer:
         self._autopsies.settimeout(_PATIENCE_SECONDS)
         self._orders.settimeout(_PATIENCE_SECONDS)
         self._waiting: deque[tuple[int, int]] = deque()  # each child's id and descriptor
-        plan.update(modules=preloads(tier), is_largest=tier == LARGEST, seed=seed, fds=fds)
+        plan.update(modules=preloads(tier), is_largest=tier == LARGEST, seed=seed)
         settings = marshal.dumps(plan)
         self._order(protocol.frame(protocol.WORK, settings) + protocol.header(protocol.FORK, 0))
 
