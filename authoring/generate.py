@@ -1,7 +1,7 @@
 """Makes a pack from a source: each program's tasks, then their ids and splits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -69,7 +69,7 @@ def generate(
     result = Generated(skipped=[item for item in found if isinstance(item, Skipped)])
     programs = [item for item in found if isinstance(item, Program)]
     programs.sort(key=lambda program: digest(seed, program.name))
-    deals = defaultdict(lambda: cycle(_DEAL))  # type: ignore[var-annotated]
+    deals: dict[object, Iterator[Split]] = defaultdict(lambda: cycle(_DEAL))
     seen: set[str] = set()
     made = progress(process_map(partial(_make, seed=seed), programs), total=len(programs))
     for groups, program in zip(made, programs):
@@ -98,8 +98,12 @@ def _make(program: Program, seed: int) -> list[_Group] | Skipped:
     fixes = [
         task for task in fix_tasks(bench) if grade_fix(task, task.solution).status == Status.PASSED
     ]
-    singles = ([[task] for task in tasks] for tasks in (fixes, refactor_tasks(bench)))
-    groups = list(in_turn([*singles, review_tasks(bench)]))
+    by_env: list[Sequence[Sequence[Task]]] = [
+        [[task] for task in fixes],
+        [[task] for task in refactor_tasks(bench)],
+        review_tasks(bench),
+    ]
+    groups = list(in_turn(by_env))
     if not groups:
         return Skipped(program.name, "has no injected bug that a hidden input exposes")
     return [([_named(task, seed) for task in group], [*map(_shape_of, group)]) for group in groups]

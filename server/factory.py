@@ -84,7 +84,8 @@ def _openenv_routes(service: Service) -> APIRouter:
     dropped = (*_REPLACED, *(getattr(route, "path", "") for route in FastAPI().routes))
     return APIRouter(
         routes=[route for route in stock.routes if getattr(route, "path", "") not in dropped],
-        lifespan=lambda _: stock.router.lifespan_context(stock),
+        on_startup=stock.router.on_startup,
+        on_shutdown=stock.router.on_shutdown,
     )
 
 

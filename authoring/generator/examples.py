@@ -190,9 +190,10 @@ def _neighbours(source: Source, node: Any, limits: list[int], rng: random.Random
             texts = [repr(number) for number in near]
         case ast.Constant(float(value)):
             texts = [repr(value + 1), repr(value / 2)]
-        case ast.Constant(str(value) | bytes(value)) if value:
+        case ast.Constant(str() | bytes()) if node.value:
+            word: Any = node.value
             texts = [
-                repr(text) for text in (value[1:], value[:-1], value + value[-1:], value.swapcase())
+                repr(text) for text in (word[1:], word[:-1], word + word[-1:], word.swapcase())
             ]
         case ast.List([_, *_] as items, ast.Load()):
             parts = [source.of(item) for item in items]

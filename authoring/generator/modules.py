@@ -154,7 +154,7 @@ class Package:
 def _require_available(node: ast.Import | ast.ImportFrom) -> None:
     names = [a.name for a in node.names] if isinstance(node, ast.Import) else [node.module or "."]
     for name in names:
-        if name not in MODULES or getattr(node, "level", 0):
+        if name not in MODULES or (isinstance(node, ast.ImportFrom) and node.level):
             raise Unusable("needs a module that the sandbox doesn't have", name)
         if name in _UNREPEATABLE:
             raise Unusable("depends on the clock, chance or the system", name)

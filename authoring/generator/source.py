@@ -88,7 +88,7 @@ class Source:
         return f"not {self.operand(test)}"
 
     def indent(self, node: Any) -> str:
-        line = self.lines[node.lineno - 1]
+        line: str = self.lines[node.lineno - 1]
         return line[: len(line) - len(line.lstrip())]
 
     def replace(self, node: ast.AST, text: str) -> Edit:
