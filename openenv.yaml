@@ -18,6 +18,8 @@ tasks:
     description: Five hard diffs, or any hard fix or refactor episode
     grader: code_review_env.graders:hard_grader
 
+# No `execution` block: with one, `openenv validate` fails wherever no Docker engine runs.
+# tests/test_routes.py puts a live server through the same runtime checks.
 validation:
   reward:
     range: [0.0, 1.0]
@@ -34,5 +36,3 @@ validation:
     task_api: true
   types:
     tags: [code, code-review, security]
-  execution:
-    probe_path: validation/runtime.json

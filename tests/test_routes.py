@@ -1,12 +1,21 @@
 import json
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import httpx
 import jsonschema
 import pytest
+from openenv.validation.graders.runtime import (
+    ObservationSchemaGrader,
+    RewardWellFormedGrader,
+    StateContractGrader,
+)
+from openenv.validation.parsers.openenv_yaml import OpenEnvYamlParser
+from openenv.validation.runtime.collector import collect_runtime_evidence
+from openenv.validation.runtime.contracts import RuntimePlan
 from servers import server_process, serving
-from support import CLAMP, classic
+from support import CLAMP, ROOT, classic
 
 APPROVE = {"action": {"action_type": "approve"}}
 
@@ -115,6 +124,20 @@ def test_the_schema_describes_what_is_sent(http, name):
     )
     jsonschema.validate(http.get("/state").json(), schema["state"])
     assert not jsonschema.Draft202012Validator(schema["action"]).is_valid({"nonsense": 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "action"),
+    [("review", APPROVE["action"]), ("fix", {"fixed_code": ""}), ("refactor", {"code": ""})],
+)
+def test_the_runtime_checks_of_openenvs_validator(url, name, action):
+    reset = {"episode_id": "validation", "seed": 42, "options": {"env": name}}
+    plan = RuntimePlan(plan_schema_version="1", reset=reset, actions=[action] * 2)
+    evidence = collect_runtime_evidence(url, plan, episode_timeout_s=120)
+    assert evidence.failure_reason is None
+    subject = SimpleNamespace(manifest=OpenEnvYamlParser().parse(ROOT))
+    for grader in (RewardWellFormedGrader, ObservationSchemaGrader, StateContractGrader):
+        assert grader().check(subject, evidence) == []
 
 
 def test_openenvs_own_routes(http):
