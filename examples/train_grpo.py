@@ -28,7 +28,7 @@ add("--env", choices=("review", "fix", "refactor"), default="review")
 add("--difficulty", choices=("easy", "medium", "hard", "all"), default="all")
 add("--max-tokens", type=int, help="for a whole answer; without it, a review is one word")
 add("--steps", type=int, default=3)
-add("--group", type=int, default=4, help="rollouts for each task")
+add("--group", type=int, default=8, help="rollouts for each task")
 add("--tasks-per-step", type=int, default=1)
 add("--learning-rate", type=float, default=5e-6)
 add("--held-out", type=int, default=10, help="validation tasks, played before and after")
@@ -93,6 +93,7 @@ config = GRPOConfig(
     gradient_accumulation_steps=args.tasks_per_step,
     max_completion_length=max_tokens,
     learning_rate=args.learning_rate,
+    temperature=0.7,
     model_init_kwargs={"dtype": "float32"},
     use_cpu=not on_gpu,
     bf16=on_gpu,
