@@ -51,7 +51,7 @@ ACTION_TYPES: dict[EnvName, type[AnyAction]] = {
 }
 
 
-class Diff(BaseModel):
+class Diff(BaseModel, frozen=True):
     id: str
     diff_text: str
     description: str

@@ -1,6 +1,6 @@
 """Holds real servers under load, on loopback, and checks every reward.
 
-uv run python benchmarks/load.py [sessions] [peers] [soak] [failover] [--minutes 10]
+uv run python benchmarks/load.py [sessions] [resets] [peers] [soak] [failover] [--minutes 10]
 """
 
 import argparse
@@ -110,6 +110,29 @@ def sessions(_) -> None:
     for count, result in results.items():
         print(f"{count} sessions: {result}")
     print(f"throughput at 1000 / at 100: {results[1000]['steps/s'] / results[100]['steps/s']:.2f}")
+
+
+def resets(_) -> None:
+    async def median_ms(url: str, **options: str) -> float:
+        async with CodeReviewEnv(base_url=url) as env:
+            times = []
+            for seed in range(400):
+                started = time.perf_counter()
+                await env.reset(seed=seed, **options)
+                times.append(time.perf_counter() - started)
+        return statistics.median(times) * 1e3
+
+    started = time.perf_counter()
+    with running(*OURS) as server:
+        start_up = time.perf_counter() - started
+        httpx.get(f"{server.url}/tasks?pack=synth&limit=1")
+        loaded = time.perf_counter() - started - start_up
+        print(f"start-up {start_up:.1f} s; synth is ready {loaded / start_up:.1%} of that later")
+        for env in ("review", "fix", "refactor"):
+            a, b = (
+                asyncio.run(median_ms(server.url, pack=p, env=env)) for p in ("synth", "classic")
+            )
+            print(f"reset {env}: {a:.2f} ms on synth, {a / b:.2f}x classic")
 
 
 def peers(_) -> None:
@@ -230,6 +253,6 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, help="of the soak")
-    parts, arguments = chosen_parts(parser, sessions, peers, soak, failover)
+    parts, arguments = chosen_parts(parser, sessions, resets, peers, soak, failover)
     for part in parts:
         part(arguments)

@@ -9,7 +9,7 @@ from code_review_env.authoring.audit import blind_floor
 from code_review_env.evaluation.runs import Floor, Header, RunSettings, TaskFacts
 from code_review_env.sandbox import SandboxError
 from code_review_env.tasks import Entry, Pack, ReviewTask
-from code_review_env.tasks.words import DIFFICULTIES, ENVS
+from code_review_env.tasks.words import DIFFICULTIES, ENVS, DifficultyOrAll
 
 
 def new_header(pack: Pack, entries: Sequence[Entry], settings: RunSettings) -> Header:
@@ -25,7 +25,8 @@ def new_header(pack: Pack, entries: Sequence[Entry], settings: RunSettings) -> H
 
 def _floors(pack: Pack, entries: Sequence[Entry]) -> Iterator[Floor]:
     env, whole = entries[0].env, blind_floor(pack, entries)
-    for level in ("all", *DIFFICULTIES):
+    levels: tuple[DifficultyOrAll, ...] = ("all", *DIFFICULTIES)
+    for level in levels:
         if part := [entry for entry in entries if level in ("all", entry.difficulty)]:
             # What earns nothing on the whole earns nothing on a part, and needn't run again.
             known = whole[1] == 0 or len(part) == len(entries)

@@ -69,8 +69,8 @@ class Service:
                 observation = await self._schedule(session.client, work, code)
                 verdict = running.verdict
                 self._count(verdict.tests if isinstance(verdict, StageVerdict) else verdict)
-            self.metrics.rewards.labels(observation.env).observe(environment.state.rewards[-1])
-        self.metrics.seconds.labels(observation.env).observe(time.perf_counter() - started)
+            self.metrics.rewards[observation.env].observe(environment.state.rewards[-1])
+        self.metrics.seconds[observation.env].observe(time.perf_counter() - started)
         return observation
 
     async def grade(self, client: str, work: Sequence[tuple[FixTask, str]]) -> list[Verdict]:

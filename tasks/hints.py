@@ -34,6 +34,7 @@ _RULES: dict[str, tuple[tuple[str, ...], str]] = {
     "index_arithmetic": (("+ 1]", "- 1]"), ""),
     "division_op": ((" / ", " // "), ""),
 }
+HINTS = tuple(_RULES)
 _PATTERNS = {name: re.compile(pattern) for name, (_, pattern) in _RULES.items()}
 _AUTH_WORDS = ("auth", "login", "password", "token", "session", "jwt", "permission", "credential")
 _TEST = re.compile(r"\n\+(?:\+\+ \S*\btests?[_/]|\s*def test_)")
