@@ -234,6 +234,18 @@ def test_errors_and_expiry_are_plain_messages_and_the_code_is_kept(visit, capsys
             assert all("Repair this Python" in output for output in run_snippets(visitor, capsys))
 
 
+def test_a_lost_connection_keeps_the_code_and_the_next_press_works(visit):
+    visitor = visit("/web/?task=easy_002")
+    visitor.types("kept = 1")
+    visitor.page.context.set_offline(True)
+    visitor.find(".send").click()
+    visitor.sees(".notice", "The server can't be reached")
+    visitor.page.wait_for_selector("body:not([data-busy])")
+    visitor.page.context.set_offline(False)
+    visitor.presses("Run the tests")
+    visitor.sees(".change .added", "kept = 1")
+
+
 def test_it_works_by_keyboard_on_a_narrow_screen(visit):
     visitor = visit("/web/?task=e4", viewport={"width": 360, "height": 740})
     keyboard = visitor.page.keyboard

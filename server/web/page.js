@@ -120,3 +120,20 @@ addEventListener("keydown", (event) => {
 addEventListener("focusin", ({ target }) => {
   if (target.matches(".cm-content")) target.setAttribute("aria-label", "Python code");
 });
+
+// After a lost connection Gradio would reload the page, and the visitor's code with it. So it is
+// given an answer that changes nothing, and the next press tries again.
+const plainFetch = window.fetch;
+window.fetch = async (url, options) => {
+  if (!String(url).includes("/run/predict")) return plainFetch(url, options);
+  document.querySelector(".unreached")?.remove();
+  const answer = await plainFetch(url, options).catch(() => null);
+  if (answer?.ok) return answer;
+  const cause = answer ? `answered with error ${answer.status}` : "can't be reached";
+  const notice = document.createElement("p");
+  notice.className = "notice error unreached";
+  notice.setAttribute("role", "alert");
+  notice.textContent = `The server ${cause}. What you wrote is kept, so try again.`;
+  playground.tab()?.prepend(notice);
+  return Response.json({ data: [] });
+};
