@@ -53,9 +53,10 @@ class _Gone(Exception):
 def lint(code: str) -> list[Finding] | None:
     """Ruff's findings by line, or None if this code crashes Ruff."""
     text = _mask_comments(code)
-    for _ in range(_TRIES):
+    for failures in range(_TRIES):
         try:
-            server = _idle.get_nowait()
+            # Whatever ended one idle server may have ended them all.
+            server = _RuffServer() if failures else _idle.get_nowait()
         except Empty:
             server = _RuffServer()
         try:

@@ -20,6 +20,7 @@ from websockets.sync.client import connect
 from code_review_env import CodeReviewEnv, ServerError
 from code_review_env.errors import Overloaded
 from code_review_env.graders import grade_fix, grade_stage
+from code_review_env.graders.lint import lint
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.scheduler import Scheduler
 
@@ -204,6 +205,17 @@ def test_killed_helpers_are_replaced_without_a_wrong_score(victims):
         assert running.result().score == 1
     kill()
     assert grade_stage(stage("hard"), stage("hard").messy_code).reward == 0.85
+
+
+def test_many_idle_ruffs_may_die_at_once():
+    code = "import os\n" * 2000  # slow enough that each thread starts a Ruff of its own
+    with ThreadPoolExecutor(12) as pool:
+        findings = list(pool.map(lint, [code] * 12))
+    ruffs = [process for process in psutil.Process().children() if process.name() == "ruff"]
+    assert len(ruffs) > 4
+    for process in ruffs:
+        process.kill()
+    assert lint(code) == findings[0]
 
 
 def test_sigterm_lets_a_running_step_finish_and_the_log_holds_no_secret(tmp_path):
