@@ -250,7 +250,7 @@ def test_it_works_by_keyboard_on_a_narrow_screen(visit):
     visitor = visit("/web/?task=e4", viewport={"width": 360, "height": 740})
     keyboard = visitor.page.keyboard
     visitor.tabs_to("critical")
-    assert visitor.page.get_by_role("option").count() == 0  # no drop-down was left open
+    visitor.page.get_by_role("option").first.wait_for(state="detached")  # no drop-down stays open
     keyboard.press("Space")
     visitor.tabs_to("Comment")
     keyboard.type("SQL injection")
