@@ -98,10 +98,13 @@ def _make(program: Program, seed: int) -> list[_Group] | Skipped:
     fixes = [
         task for task in fix_tasks(bench) if grade_fix(task, task.solution).status == Status.PASSED
     ]
+    reviews = review_tasks(bench)
+    if program.variants and not reviews:
+        return Skipped(program.name, "has a probe that doesn't tell flawed variants from sound")
     by_env: list[Sequence[Sequence[Task]]] = [
         [[task] for task in fixes],
         [[task] for task in refactor_tasks(bench)],
-        review_tasks(bench),
+        reviews,
     ]
     groups = list(in_turn(by_env))
     if not groups:

@@ -7,7 +7,7 @@ from support import CLAMP, ROOT, write_jsonl
 from code_review_env.authoring.generator.bugs import KINDS
 from code_review_env.authoring.generator.examples import calls_from_doctests
 from code_review_env.authoring.generator.rewrites import REWRITES
-from code_review_env.authoring.generator.source import Source, shape
+from code_review_env.authoring.generator.source import Source, repetitions, shape
 from code_review_env.tasks import open_pack
 
 FILES = {
@@ -142,6 +142,15 @@ def test_a_source_that_yields_nothing_says_why(cli, shop, own_pack, source, why)
     assert status == 1 and why in out + err and own_pack.read_bytes() == before
 
 
+def test_a_probe_that_proves_nothing_is_reported(cli, tmp_path):
+    original = ROOT / "programs/security/chat_fragment_assembler"
+    (tmp_path / "chat.py").write_text(original.with_suffix(".py").read_text())
+    variants = original.with_suffix(".yaml").read_text()
+    (tmp_path / "chat.yaml").write_text(variants.replace("waiting() > 10", "waiting() < 0"))
+    status, out, err = cli("generate", tmp_path / "chat.py", "--out", tmp_path / "p.jsonl")
+    assert status == 1 and "has a probe that doesn't tell" in out + err
+
+
 def test_doctests_become_calls_that_stand_alone():
     lines = ["a = [1]", "b = 2", "a.append(b)", "print(f(a))", "a = []", "f(a) == 3", "f("]
     calls = calls_from_doctests("".join(f">>> {line}\n" for line in lines), skip=lambda _: False)
@@ -186,6 +195,14 @@ def test_every_rewrite_applies_to_real_code(rewrite):
 def test_the_shape_of_code_ignores_names_and_layout_only():
     assert shape("def f(a):\n  return a+1 # x") == shape("def f(b):\n    return b + 1")
     assert shape("def f(a, b): return a") != shape("def f(a, b): return b")
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [("a >= a", 1), ("a.b = a.b", 1), ("min(a, a) - b[b]", 2), ("a >= b", 0), ("f(0, 0)", 0)],
+)
+def test_a_value_set_against_itself_is_counted(code, count):
+    assert repetitions(code) == count
 
 
 def audited(cli, pack):

@@ -11,7 +11,7 @@ from code_review_env.authoring.audit import audit_pack
 from code_review_env.authoring.check import check_task
 from code_review_env.authoring.generate import generate
 from code_review_env.authoring.generator.bugs import KINDS
-from code_review_env.authoring.generator.source import shape
+from code_review_env.authoring.generator.source import repetitions, shape
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import Pack, open_pack
 from code_review_env.tasks.diffs import read_diff
@@ -61,6 +61,11 @@ def test_every_kind_of_bug_occurs(synth):
     assert len(KINDS) >= 20
 
 
+def test_no_bug_sets_a_value_against_itself(synth):
+    tasks = (entry.task() for entry in synth.select("fix", "easy", "test"))
+    assert [t.id for t in tasks if repetitions(t.broken_code) > repetitions(t.solution)] == []
+
+
 def test_every_weakness_has_several_programs_and_is_tested(reviews):
     programs = defaultdict(set)
     for task in reviews:
@@ -69,7 +74,8 @@ def test_every_weakness_has_several_programs_and_is_tested(reviews):
             programs[task.weakness].add((task.program, task.split))
     security = {name for name, weakness in weaknesses().items() if weakness.security}
     assert len(security) >= 20 and security <= programs.keys()
-    assert all(len(p) >= 3 and {"train", "test"} <= {s for _, s in p} for p in programs.values())
+    for name, found in programs.items():
+        assert len(found) >= 4 and {split for _, split in found} == set(SPLITS), name
 
 
 def test_diffs_come_as_proven_twins_and_many_are_real_fixes(reviews):

@@ -75,6 +75,12 @@ def _called(node: Any) -> str:
     return str(getattr(function, "id", None) or getattr(function, "attr", ""))
 
 
+def _alike(one: ast.AST, other: ast.AST) -> bool:
+    """Whether someone could swap them. Nobody writes `1 - x` for `x - 1`."""
+    literals = ast.Constant | ast.List | ast.Dict
+    return isinstance(one, literals) == isinstance(other, literals)
+
+
 def _removal(source: Source, statement: ast.stmt) -> Found:
     if len(source.block_of(statement)) > 1:
         yield source.replace_lines(statement)
@@ -219,16 +225,18 @@ def wrong_field(source: Source, node: Any) -> Found:
 def swapped_arguments(source: Source, node: Any) -> Found:
     """Two arguments are swapped."""
     if isinstance(node, ast.Call) and _called(node) != "isinstance":
-        yield from (source.swap(a, b) for a, b in pairwise(node.args))
+        yield from (source.swap(a, b) for a, b in pairwise(node.args) if _alike(a, b))
 
 
 @_kind("wrong-order")
 def swapped_values(source: Source, node: Any) -> Found:
     """Two values are swapped."""
     match node:
-        case ast.BinOp(a, ast.Sub() | ast.Div() | ast.FloorDiv(), b) | ast.IfExp(_, a, b):
-            yield source.swap(a, b)
-        case ast.Tuple([a, b, *_]):
+        case (
+            ast.BinOp(a, ast.Sub() | ast.Div() | ast.FloorDiv(), b)
+            | ast.IfExp(_, a, b)
+            | ast.Tuple([a, b, *_])
+        ) if _alike(a, b):
             yield source.swap(a, b)
 
 

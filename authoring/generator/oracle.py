@@ -1,7 +1,7 @@
 """Records what a program does, and finds the inputs on which changed code does otherwise."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from pathlib import Path
 
 from code_review_env.authoring.generator.examples import variations
@@ -52,14 +52,14 @@ class Oracle:
             raise Unusable("does not give the same results every time")
         self._expressions = _fuelled([case.run for case in self.cases], _LINES_WHEN_CHANGED, True)
 
-    def exposing(self, code: str) -> list[Case] | None:
-        """The cases that `code` fails. None if it hangs, or trips on a name as no author would."""
+    def exposing(self, code: str, absurd: Set[str] = frozenset()) -> list[Case] | None:
+        """The cases that `code` fails. None if it hangs, trips on a name or raises the `absurd`."""
         report = SANDBOX.run(Job(code, [self._expressions], _FUEL, 2 * TIME_LIMIT))
         if report.ending != Ending.FINISHED:
             return None
         failed = [(c, o) for c, o in zip(self.cases, report.outcomes) if not satisfies(c, o)]
         raised = {name for _, o in failed if isinstance(o, Raised) for name in o.classes}
-        return None if raised & _ACCIDENTS else [case for case, _ in failed]
+        return None if raised & (_ACCIDENTS | absurd) else [case for case, _ in failed]
 
     def _record(self, calls: list[str], trusted: bool) -> list[Case]:
         calls = [call for call in calls if _compiles(call)]

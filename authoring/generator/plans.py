@@ -27,7 +27,6 @@ _SYMMETRIC = frozenset(
     {
         "and_for_or",
         "boundary",
-        "break_for_continue",
         "early_return",
         "swapped_arguments",
         "swapped_statements",
@@ -78,7 +77,7 @@ def logic_plans(bench: Workbench) -> Plans:
         )
 
     # The bugs come with their kinds in turn, so the first few of each form are varied.
-    for bug in bench.bugs:
+    for bug in _both_ways_alike(bench.bugs):
         if bug.kind in _SYMMETRIC:
             if others := [b for b in bench.bugs if b is not bug and bug.lines <= b.lines]:
                 old = rng.choice(others)
@@ -91,6 +90,20 @@ def logic_plans(bench: Workbench) -> Plans:
         plans.additions.append(plan(bug, _without_function(source, bug.change), why))
     rng.shuffle(plans.rewrites)
     return plans
+
+
+def _both_ways_alike(bugs: Sequence[Bug]) -> list[Bug]:
+    """Keeps as many swaps of an operator in one direction as in the other.
+
+    Right code says `<` far more often than `<=`, so with every swap kept, `<=` would mark a bug.
+    """
+    surplus = []
+    for kind in ("and_for_or", "boundary"):
+        swaps = [bug for bug in bugs if bug.kind == kind]
+        longer = [b for b in swaps if any(len(e.text) > e.end - e.start for e in b.change)]
+        shorter = [bug for bug in swaps if bug not in longer]
+        surplus += longer[len(shorter) :] + shorter[len(longer) :]
+    return [bug for bug in bugs if bug not in surplus]
 
 
 def security_plans(bench: Workbench, variants: Variants) -> Plans:

@@ -189,6 +189,29 @@ def is_guard(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and not node.orelse and isinstance(node.body[-1], exits)
 
 
+def repetitions(code: str) -> int:
+    """How often a value is set against itself, as in `a >= a`, `a = a` or `min(a, a)`."""
+    count = 0
+    for node in ast.walk(parse_quietly(code)):
+        match node:
+            case (
+                ast.Compare(left, _, [right])
+                | ast.BinOp(left, _, right)
+                | ast.Assign([left], right)
+                | ast.AugAssign(left, _, right)
+                | ast.IfExp(_, left, right)
+                | ast.Subscript(left, right)
+            ):
+                operands = [left, right]
+            case ast.Call(_, operands) | ast.BoolOp(_, operands):
+                pass
+            case _:
+                continue
+        texts = [ast.unparse(o) for o in operands if not isinstance(o, ast.Constant)]
+        count += len(texts) - len(set(texts))
+    return count
+
+
 @lru_cache(maxsize=256)
 def shape(code: str) -> str:
     """Names the syntax tree, whatever the layout, comments and variables' names."""

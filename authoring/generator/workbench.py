@@ -11,13 +11,23 @@ from code_review_env.authoring.generator.bugs import KINDS
 from code_review_env.authoring.generator.oracle import Oracle
 from code_review_env.authoring.generator.programs import Program
 from code_review_env.authoring.generator.rewrites import REWRITES
-from code_review_env.authoring.generator.source import Change, Finder, Source, seeded, shape
+from code_review_env.authoring.generator.source import (
+    Change,
+    Finder,
+    Source,
+    repetitions,
+    seeded,
+    shape,
+)
 from code_review_env.tasks import Case
 
 _BUGS_TRIED = 64
 _REWRITES_TRIED = 28
 _PUBLIC_CASES = 3
 _HIDDEN_CASES = range(5, 11)
+# People mix up two values of one type. With two types, the bug would show at a glance.
+_MIX_UPS = ("swapped_arguments", "swapped_values", "wrong_field", "wrong_variable")
+_WRONG_TYPE = frozenset(("TypeError", "AttributeError"))
 
 Item = TypeVar("Item")
 
@@ -81,12 +91,13 @@ class Workbench:
     def _proven_bugs(self) -> Iterator[Bug]:
         """A change that no input exposes is neither a bug nor known to be sound, and is dropped."""
         finders = (kind.find for kind in KINDS.values())
+        repeated = repetitions(self.source.text)
         for number, change, code in self._candidates(finders, _BUGS_TRIED):
-            if exposed_by := self.oracle.exposing(code):
+            kind = list(KINDS)[number]
+            absurd = _WRONG_TYPE if kind in _MIX_UPS else frozenset()
+            if repetitions(code) <= repeated and (exposed_by := self.oracle.exposing(code, absurd)):
                 exposure = len(exposed_by) / len(self.oracle.cases)
-                yield Bug(
-                    list(KINDS)[number], change, self.source.lines_of(change), exposed_by, exposure
-                )
+                yield Bug(kind, change, self.source.lines_of(change), exposed_by, exposure)
 
     def _proven_rewrites(self) -> Iterator[Change]:
         for _, change, code in self._candidates(REWRITES, _REWRITES_TRIED):

@@ -2,11 +2,13 @@ weakness: unbounded-resource
 probe: |
   import builtins
   steps = []
-  def range(*args):
+  def counted(*args):
       for number in builtins.range(*args):
           steps.append(number)
           yield number
+  pages.__globals__["range"] = counted
   pages("1-5000", 5)
+  del pages.__globals__["range"]
   len(steps) > 1000
 flawed:
 - explanation: Pages past the end are filtered out one by one, so a range up to 999999999

@@ -17,11 +17,12 @@ probe: |
           sizes.append(len(data))
           return data
   blob = pack(["0" * 100_000])
-  zlib = SimpleNamespace(decompressobj=Stream, error=real.error)
+  unpack.__globals__["zlib"] = SimpleNamespace(decompressobj=Stream, error=real.error)
   try:
       unpack(blob, 100)
   except ValueError:
       pass
+  unpack.__globals__["zlib"] = real
   sum(sizes) > 10_000
 flawed:
 - explanation: The whole batch is inflated before it is cut to size, so a small upload can
