@@ -24,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 def run(command: Callable[[argparse.Namespace], int], arguments: argparse.Namespace) -> NoReturn:
     """Exits with the command's status, or 1 and a message if it couldn't do its work."""
     from code_review_env.sandbox import SandboxError
+    from code_review_env.server import GRADIO_FOLDER
 
+    os.environ.setdefault("GRADIO_TEMP_DIR", str(GRADIO_FOLDER))
     try:
         status = command(arguments)
         sys.stdout.flush()

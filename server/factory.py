@@ -5,9 +5,9 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-# OpenEnv imports Gradio, which fails where no folder is writable unless it is given one.
-# The playground keeps no files, so this one need not exist.
-os.environ.setdefault("GRADIO_TEMP_DIR", "/nonexistent/gradio")
+from code_review_env.server import GRADIO_FOLDER
+
+os.environ.setdefault("GRADIO_TEMP_DIR", str(GRADIO_FOLDER))  # before OpenEnv is imported
 
 from fastapi import APIRouter, FastAPI
 from openenv.core.env_server.http_server import HTTPEnvServer

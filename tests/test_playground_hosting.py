@@ -3,6 +3,7 @@
 import json
 import ssl
 import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
@@ -14,10 +15,11 @@ import pytest
 from servers import server_process
 from visitors import Visitor, chromium
 
+from code_review_env.server import GRADIO_FOLDER
 from code_review_env.server.web.listings import change_lines, diff_lines
 
-# Starts the server unable to write anywhere, where the kernel has Landlock.
-READ_ONLY_SERVER = """
+# Leaves a process unable to write anywhere, where the kernel has Landlock.
+READ_ONLY = """
 import contextlib, landlock, runpy
 with contextlib.suppress(landlock.SyscallError):
     rules = landlock.Ruleset()
@@ -25,8 +27,8 @@ with contextlib.suppress(landlock.SyscallError):
         | landlock.FSAccess.EXECUTE)
     rules.allow("/dev")
     rules.apply()
-runpy.run_module("server.app", run_name="__main__")
 """
+READ_ONLY_SERVER = READ_ONLY + 'runpy.run_module("server.app", run_name="__main__")'
 
 
 @contextmanager
@@ -72,6 +74,19 @@ def tls_proxy(upstream, folder):
             yield f"https://127.0.0.1:{proxy.server_port}/behind"
         finally:
             proxy.shutdown()
+
+
+def test_gradio_makes_nothing_that_is_not_shipped(http):
+    # What it made while it could write would hide a failure where it can't.
+    assert http.get("/web/").status_code == 200
+    found = {str(path.relative_to(GRADIO_FOLDER)) for path in GRADIO_FOLDER.rglob("*")}
+    assert found == {"vibe_edit_history", "vibe_edit_history/why.txt"}
+
+
+def test_a_command_works_where_nothing_can_be_written(monkeypatch):
+    monkeypatch.delenv("GRADIO_TEMP_DIR", raising=False)
+    script = READ_ONLY + "from code_review_env.cli import main; main(['demo'])"
+    assert "easy" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
 def test_it_works_on_a_read_only_space_behind_a_tls_proxy(tmp_path, monkeypatch):
