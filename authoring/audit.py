@@ -87,8 +87,8 @@ def as_table(pack: Pack, rows: Sequence[Row]) -> str:
         numbers = "".join(f"{'-':>8}" if cell is None else f"{cell:8.3f}" for cell in cells)
         lines.append(f"  {row.policy:32}{row.tasks:6}{numbers}{'  TOO GOOD' * row.too_good}")
     count = sum(row.too_good for row in rows)
-    verdict = f"{count} blind policies do too well" if count else "No blind policy does too well"
-    return "\n".join([*lines[1:], "", f"{verdict} on {pack.name} (digest {pack.digest})."])
+    who = f"{count} blind policies do" if count > 1 else f"{count or 'No'} blind policy does"
+    return "\n".join([*lines[1:], "", f"{who} too well on {pack.name} (digest {pack.digest})."])
 
 
 _Fold = tuple[list[ReviewTask], list[ReviewTask]]  # to fit on, and to play
