@@ -125,8 +125,7 @@ def speed() -> None:
 
 
 def compare_harnesses(peers_python: str) -> None:
-    limited = ["prlimit", "--cpu=3", peers_python]
-    script = partial(in_a_process, command=limited[2:])
+    script = partial(in_a_process, command=[peers_python])
     pytest = partial(
         in_a_process,
         command=[sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--noconftest"],
@@ -157,7 +156,7 @@ def compare_harnesses(peers_python: str) -> None:
             print(f"{name:18}{rate:10.0f}{mine / rate:14.2f}x")
 
     mix = submissions(200, endless_every=20)
-    script = partial(script, command=limited)
+    script = partial(in_a_process, command=["prlimit", "--cpu=3", peers_python])
     mine, theirs = (200 / seconds(lambda f=f: list(thread_map(f, mix))) for f in (ours, script))
     print(f"5% endless loops at 3 s: {mine:.1f} a second, {mine / theirs:.2f}x python file.py")
     mix = [(task.model_copy(update={"time_limit": 0.25}), code) for task, code in mix]

@@ -8,7 +8,6 @@ import asyncio
 import json
 import os
 import random
-import resource
 import shutil
 import socket
 import statistics
@@ -30,6 +29,7 @@ from scripts import Script, scripts
 from websockets.asyncio.client import connect
 
 from code_review_env import CodeReviewEnv
+from code_review_env.server.running import allow_a_descriptor_for_each_session
 
 HERE = Path(__file__).parent
 MIX = ["review", "fix", "review", "fix", "refactor"]
@@ -249,8 +249,7 @@ def failover(_) -> None:
 
 
 if __name__ == "__main__":
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    allow_a_descriptor_for_each_session()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10, help="of the soak")
     parts, arguments = chosen_parts(parser, sessions, resets, peers, soak, failover)

@@ -34,7 +34,6 @@ _MCP_SESSIONS = 16
 def create_app(settings: Settings | None = None) -> FastAPI:
     service = Service(settings or Settings.load())
     store = EpisodeStore(service)
-    openenv_routes = _openenv_routes(service)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -59,7 +58,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(websocket_routes(service))
     app.include_router(health_routes())
     app.include_router(metrics_routes(service))
-    app.include_router(openenv_routes)
+    app.include_router(_openenv_routes(service))
     mount_playground(app, service, store)
     add_error_handlers(app)
     app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)

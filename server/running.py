@@ -46,7 +46,7 @@ class Server(uvicorn.Server):
 
 def serve(settings: Settings) -> None:
     hide_own_memory()
-    _allow_a_descriptor_for_each_session()
+    allow_a_descriptor_for_each_session()
     Server(settings).run()
 
 
@@ -56,7 +56,7 @@ def _not_about_one_connection(record: logging.LogRecord) -> bool:
     return not ('"WebSocket %s"' in text or text.startswith("connection "))
 
 
-def _allow_a_descriptor_for_each_session() -> None:
+def allow_a_descriptor_for_each_session() -> None:
     if sys.platform != "win32":
         import resource
 

@@ -12,6 +12,7 @@ from code_review_env.authoring.generator.oracle import TIME_LIMIT
 from code_review_env.authoring.generator.source import Change, Edit, Function, Source, is_guard
 from code_review_env.authoring.generator.workbench import Distinct, Workbench
 from code_review_env.graders.syntax import most_decisions, nesting_depth
+from code_review_env.parsing import parse_quietly
 from code_review_env.tasks import Case, RefactorTask, Stage
 from code_review_env.tasks.models import MaxDepth, NoShell, NoUnusedImports
 
@@ -77,7 +78,7 @@ def refactor_tasks(bench: Workbench) -> list[RefactorTask]:
         shared = {"description": bench.program.description, "solution": source.text, "cases": cases}
         nested = source.apply(*_nest_guards(source)) or source.text
         depth = max(1, nesting_depth(source.tree))
-        if nesting_depth(ast.parse(nested)) <= depth or not distinct.admit(nested):
+        if nesting_depth(parse_quietly(nested)) <= depth or not distinct.admit(nested):
             continue
         flat = MaxDepth(
             kind="max_depth", depth=depth, decisions=max(5, most_decisions(source.tree))

@@ -121,16 +121,16 @@ def security_plans(bench: Workbench, variants: Variants) -> Plans:
 
     def plan(old: Change, sound: Variant, flaw: Variant, mended: Variant | None = None) -> Plan:
         why = f"It mends a weakness. {mended.explanation} Now: " if mended else ""
-        texts = why + sound.explanation, flaw.explanation
         return Plan(
-            old,
-            change(sound),
-            change(flaw),
-            next(levels),
-            variants.weakness,
-            cases,
-            *texts,
-            bool(mended),
+            old=old,
+            sound=change(sound),
+            faulty=change(flaw),
+            difficulty=next(levels),
+            weakness=variants.weakness,
+            cases=cases,
+            why_sound=why + sound.explanation,
+            why_faulty=flaw.explanation,
+            repairs=bool(mended),
         )
 
     for sound, flaw in product(sounds, flaws):
