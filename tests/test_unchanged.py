@@ -1,0 +1,63 @@
+"""Scores stay comparable with those of af5cf8a: the same tasks, and the same rewards."""
+
+import hashlib
+import json
+from itertools import cycle
+
+import pytest
+from support import right_action
+
+from code_review_env.server.environments import CodeReviewEnvironment
+from code_review_env.tasks import open_pack
+
+DIGESTS = {"classic": "bdebc9564e1217c8", "synth": "9281d59586736bcf"}
+REWARDS = {
+    ("classic", "review"): "7f9d770f4c348a2b",
+    ("classic", "fix"): "8f80083a8ed72a9c",
+    ("classic", "refactor"): "e4fcd9871c3a1186",
+    ("synth", "review"): "a4cb0682949ce55a",
+    ("synth", "fix"): "4f49af2dfb1601dc",
+    ("synth", "refactor"): "93298d8cb783ad97",
+}
+
+
+def wrong_actions(observation):
+    if observation.env == "review":
+        flags = [{"action_type": "flag_bug", "severity": s} for s in ("critical", "low", None)]
+        return [*flags, *({"action_type": kind} for kind in ("approve", "ignore", "forfeit"))]
+    if observation.env == "fix":
+        return [{"fixed_code": code} for code in (observation.broken_code, "def (", "x = 1")]
+    return [{"code": code} for code in (observation.messy_code, "def (", "x = 1")]
+
+
+def play(pack, env, mode, seed, rightly):
+    """`rightly` says in turn whether a step gets the oracle's answer."""
+    environment = CodeReviewEnvironment()
+    observation = environment.reset(seed=seed, pack=pack, env=env, reward_mode=mode)
+    for step, right in enumerate(cycle(rightly)):
+        task_id, wrong = observation.metadata["task_id"], wrong_actions(observation)
+        action = right_action(observation, pack) if right else wrong[(seed + step) % len(wrong)]
+        observation = environment.step(action)
+        yield task_id, round(observation.reward, 9)
+        if observation.done:
+            yield "score", round(observation.episode_score, 9)
+            return
+
+
+def rewards_hash(pack, env):
+    episodes = [
+        list(play(pack, env, mode, seed, rightly))
+        for mode in ("step", "train")
+        for seed, rightly in enumerate([[True], [False], [False, True], [True, False, False]])
+    ]
+    return hashlib.sha256(json.dumps(episodes).encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("pack", DIGESTS)
+def test_digests(pack):
+    assert open_pack(pack).digest == DIGESTS[pack]
+
+
+@pytest.mark.parametrize(("pack", "env"), REWARDS)
+def test_rewards(pack, env):
+    assert rewards_hash(pack, env) == REWARDS[pack, env]
