@@ -219,7 +219,7 @@ def load() -> None:
 
 
 def leaks() -> None:
-    # Children are forked in litters, so single readings rise and fall.
+    # Children are forked in batches, so single readings rise and fall.
     readings = []
     for number, _ in enumerate(thread_map(ours, mixed(100_000, slow=False)), 1):
         if number % 997 == 0:

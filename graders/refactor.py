@@ -16,9 +16,9 @@ CLEARING_REWARD = 0.95
 _PER_FINDING = 0.1
 _MISSED_GOAL = 0.3
 
-_GUESTS = Path(__file__).parent / "guests"
-_NO_HIDDEN_CODE = (_GUESTS / "no_hidden_code.py").read_text(encoding="utf-8")
-_RECORD_COMMANDS = (_GUESTS / "record_commands.py").read_text(encoding="utf-8")
+_PRELUDES = Path(__file__).parent / "preludes"
+_NO_HIDDEN_CODE = (_PRELUDES / "no_hidden_code.py").read_text(encoding="utf-8")
+_RECORD_COMMANDS = (_PRELUDES / "record_commands.py").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from code_review_env.sandbox.jobs import (
     TooSlow,
     compile_expression,
 )
-from code_review_env.sandbox.runner import SANDBOX, Sandbox, hurried
+from code_review_env.sandbox.runner import SANDBOX, Sandbox, giving_up_after, hurried
 
 __all__ = [
     "CPU_SECONDS",
@@ -32,5 +32,6 @@ __all__ = [
     "SandboxError",
     "TooSlow",
     "compile_expression",
+    "giving_up_after",
     "hurried",
 ]

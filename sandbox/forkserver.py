@@ -29,7 +29,7 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 
 _SECCOMP_MODE_FILTER = 2
 _LANDLOCK_RESTRICT_SELF = 446
 _OUR_FRAMES = 10
-_MOST_FDS = 2 * protocol.LITTER + 8
+_MOST_FDS = 2 * protocol.FORK_BATCH_SIZE + 8
 
 # PyDLL keeps the GIL, so its `fork` is safe here, with one thread. Unlike os.fork it skips the
 # at-fork hooks, which touch many pages and reseed `random`.
@@ -42,7 +42,7 @@ class _Filter(ctypes.Structure):
 
 
 def main() -> None:
-    orders, autopsies = (_socket.socket(fileno=_renumbered(int(fd))) for fd in sys.argv[1:])
+    orders, exit_statuses = (_socket.socket(fileno=_renumbered(int(fd))) for fd in sys.argv[1:])
     _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
     plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
     preload(plan["modules"], plan["is_largest"], plan["seed"])
@@ -57,11 +57,11 @@ def main() -> None:
         kind, pid = protocol.read_header(order)
         if kind == protocol.FORK:
             dying = [old for old in dying if not os.waitpid(old, os.WNOHANG)[0]]
-            _hand_over_litter(orders, child_calls)
+            _hand_over_children(orders, child_calls)
             continue
         os.kill(pid, _SIGKILL)
-        if kind == protocol.AUTOPSY:
-            os.write(autopsies.fileno(), protocol.header(kind, os.waitpid(pid, 0)[1]))
+        if kind == protocol.KILL_AND_REPORT:
+            os.write(exit_statuses.fileno(), protocol.header(kind, os.waitpid(pid, 0)[1]))
         else:
             dying.append(pid)
     os.kill(0, _SIGKILL)  # the server is gone: end our process group, which is us and our children
@@ -74,9 +74,9 @@ def _renumbered(fd: int) -> int:
     return low
 
 
-def _hand_over_litter(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
+def _hand_over_children(orders: _socket.socket, child_calls: list[tuple[Any, ...]]) -> None:
     """Forks back to back, since every page that is written between two forks is copied."""
-    pairs = [_socket.socketpair() for _ in range(protocol.LITTER)]
+    pairs = [_socket.socketpair() for _ in range(protocol.FORK_BATCH_SIZE)]
     channels = [theirs.fileno() for _, theirs in pairs]
     pids = [_fork() or _become_child(channel, child_calls) for channel in channels]
     if min(pids) < 0:

@@ -21,7 +21,7 @@ class SandboxError(RuntimeError):
 
 
 class TooSlow(Exception):
-    """A hurried job was stopped. Run it again, unhurried, for a verdict."""
+    """`giving_up_after` stopped a job. Run it again outside that for a verdict."""
 
 
 class Expression(NamedTuple):

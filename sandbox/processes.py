@@ -19,7 +19,7 @@ from code_review_env.sandbox.confinement import Layer
 from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
 from code_review_env.sandbox.modules import LARGEST, preloads
 
-_PATIENCE_SECONDS = 60
+_FORK_SERVER_TIMEOUT_SECONDS = 60
 _MAX_REPLY_BYTES = 4 * MAX_BYTES
 # A child can send no signal, so these come from outside: an operator, or the OOM killer.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")
@@ -62,9 +62,9 @@ def _environment(seed: int) -> dict[str, str]:
 class ForkServer:
     def __init__(self, tier: int, layers: frozenset[Layer], seed: int) -> None:
         self._orders, their_orders = socket.socketpair()
-        self._autopsies, their_autopsies = socket.socketpair()
+        self._exit_statuses, their_exit_statuses = socket.socketpair()
         plan = confinement.plan(layers)
-        channels = [their_orders.detach(), their_autopsies.detach()]
+        channels = [their_orders.detach(), their_exit_statuses.detach()]
         fds = [fd for fd in (*channels, plan["landlock_fd"]) if fd]
         try:
             self.process = subprocess.Popen(
@@ -84,9 +84,9 @@ class ForkServer:
         # If memory runs out, the kernel should end a child and not the server.
         with suppress(OSError):
             Path(f"/proc/{self.process.pid}/oom_score_adj").write_text("1000")
-        self._taking, self._examining = threading.Lock(), threading.Lock()
-        self._autopsies.settimeout(_PATIENCE_SECONDS)
-        self._orders.settimeout(_PATIENCE_SECONDS)
+        self._taking, self._awaiting_status = threading.Lock(), threading.Lock()
+        self._exit_statuses.settimeout(_FORK_SERVER_TIMEOUT_SECONDS)
+        self._orders.settimeout(_FORK_SERVER_TIMEOUT_SECONDS)
         self._waiting: deque[tuple[int, int]] = deque()  # each child's id and descriptor
         plan.update(modules=preloads(tier), is_largest=tier == LARGEST, seed=seed)
         settings = marshal.dumps(plan)
@@ -95,7 +95,7 @@ class ForkServer:
     def take(self, job: Job, patience: float) -> "Child":
         with self._taking:
             if not self._waiting:
-                self._receive_litter()
+                self._receive_children()
             pid, fd = self._waiting.popleft()
         return Child(pid, fd, job, patience)
 
@@ -109,18 +109,18 @@ class ForkServer:
                 self.kill(pid)
                 os.close(fd)
 
-    def _receive_litter(self) -> None:
-        """And order the next, which is forked while this one is used."""
+    def _receive_children(self) -> None:
+        """And order the next batch, which is forked while this one is used."""
         size = protocol.HEADER_BYTES
         try:
             message, fds, _, _ = socket.recv_fds(
-                self._orders, size * protocol.LITTER, protocol.LITTER
+                self._orders, size * protocol.FORK_BATCH_SIZE, protocol.FORK_BATCH_SIZE
             )
         except OSError as error:
             raise Lost(f"the fork server is gone: {error}") from None
         pids = [protocol.read_header(message[at:])[1] for at in range(0, len(message), size)]
         self._waiting.extend(zip(pids, fds))
-        if len(fds) < protocol.LITTER:
+        if len(fds) < protocol.FORK_BATCH_SIZE:
             raise Lost("the fork server is gone, or we are out of descriptors")
         self._order(protocol.header(protocol.FORK, 0))
 
@@ -130,10 +130,10 @@ class ForkServer:
 
     def was_killed_from_outside(self, pid: int) -> bool:
         """End this child, which has closed its socket, and say what it died of."""
-        with self._examining:
+        with self._awaiting_status:
             try:
-                self._orders.sendall(protocol.header(protocol.AUTOPSY, pid))
-                answer = self._autopsies.recv(protocol.HEADER_BYTES)
+                self._orders.sendall(protocol.header(protocol.KILL_AND_REPORT, pid))
+                answer = self._exit_statuses.recv(protocol.HEADER_BYTES)
             except OSError:
                 return True
         status = protocol.read_header(answer)[1]
@@ -143,7 +143,7 @@ class ForkServer:
     def abandon(self) -> None:
         """Close our end only, as a forked copy of the server must."""
         self._orders.close()
-        self._autopsies.close()
+        self._exit_statuses.close()
         while self._waiting:
             os.close(self._waiting.pop()[1])
 

@@ -1,12 +1,12 @@
 """What the server, a fork server and its children say to one another."""
 
 HEADER_BYTES = 5
-LITTER = 8  # how many children are forked at a time
+FORK_BATCH_SIZE = 8  # how many children are forked at a time
 
 # Server to fork server. The number is a child's id.
 FORK = b"F"
 KILL = b"K"
-AUTOPSY = b"A"  # a kill that is answered on its own socket, with the child's wait status
+KILL_AND_REPORT = b"A"  # answered on a socket of its own, with the child's wait status
 
 # Fork server to server. The number is a child's id, and its socket comes along.
 CHILD = b"C"

@@ -48,13 +48,16 @@ _patience = ContextVar("patience", default=math.inf)
 
 
 @contextmanager
-def hurried(seconds: float) -> Iterator[None]:
+def giving_up_after(seconds: float) -> Iterator[None]:
     """Within this, a job that takes longer raises TooSlow, and gives no verdict."""
     token = _patience.set(seconds)
     try:
         yield
     finally:
         _patience.reset(token)
+
+
+hurried = giving_up_after  # its released name
 
 
 class _Unready(Died):
