@@ -3,14 +3,12 @@
 import os
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    SecretStr,
-    ValidationError,
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import (
+    BaseSettings,
+    EnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
 )
 
 from code_review_env.errors import UserError, describe_field
@@ -33,7 +31,15 @@ def _not_blank(token: object) -> object:
     return token
 
 
-class Settings(BaseModel, frozen=True, extra="forbid"):
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        frozen=True,
+        env_prefix=PREFIX,
+        env_ignore_empty=True,
+        enable_decoding=False,
+        validate_default=False,
+    )
+
     host: str = "127.0.0.1"
     port: int = Field(default=7860, ge=0, le=65535)
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
@@ -46,15 +52,24 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     idle_seconds: PositiveFloat = 3600
 
     @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        *others: Any,
+        **named_others: Any,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        """Only `load` reads the environment, so `Settings(...)` means the same everywhere."""
+        return (init_settings,)
+
+    @classmethod
     def load(cls, **flags: Any) -> Self:
         """From the environment, where a flag isn't given."""
         values: dict[str, Any] = {"port": os.environ["PORT"]} if os.environ.get("PORT") else {}
-        for name in cls.model_fields:
-            if value := os.environ.get(PREFIX + name.upper()):
-                values[name] = value
-        values.update({name: value for name, value in flags.items() if value is not None})
+        values |= EnvSettingsSource(cls)()
+        values |= {name: value for name, value in flags.items() if value is not None}
         try:
-            return cls.model_validate(values)
+            return cls(**values)
         except ValidationError as error:
             problem = error.errors()[0]
             variable = PREFIX + str(problem["loc"][0]).upper()
