@@ -23,16 +23,23 @@ class Kind(NamedTuple):
     find: Finder
     weakness: str
     summary: str
+    # It looks no different from its own mend. The other kinds show in the words that they add
+    # or drop, so they go only into new code, where there is nothing to compare them with.
+    symmetric: bool = False
+    # It confuses two values, which must be of one type, or the bug would show at a glance.
+    mix_up: bool = False
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def _kind(weakness: str) -> Callable[[Finder], Finder]:
+def _kind(
+    weakness: str, *, symmetric: bool = False, mix_up: bool = False
+) -> Callable[[Finder], Finder]:
     """The function's docstring opens the task's explanation."""
 
     def register(find: Finder) -> Finder:
-        KINDS[find.__name__] = Kind(find, weakness, find.__doc__ or "")
+        KINDS[find.__name__] = Kind(find, weakness, find.__doc__ or "", symmetric, mix_up)
         return find
 
     return register
@@ -86,7 +93,7 @@ def _removal(source: Source, statement: ast.stmt) -> Found:
         yield source.replace_lines(statement)
 
 
-@_kind("off-by-one")
+@_kind("off-by-one", symmetric=True)
 def boundary(source: Source, node: Any) -> Found:
     """A comparison is off by one at its boundary."""
     yield from _comparisons(source, node, _BOUNDARIES)
@@ -115,7 +122,7 @@ def inverted_comparison(source: Source, node: Any) -> Found:
     yield from _comparisons(source, node, MIRRORS | OPPOSITES)
 
 
-@_kind("wrong-condition")
+@_kind("wrong-condition", symmetric=True)
 def and_for_or(source: Source, node: Any) -> Found:
     """The condition mixes up `and` and `or`."""
     if isinstance(node, ast.BoolOp):
@@ -190,7 +197,7 @@ def wrong_constant(source: Source, node: Any) -> Found:
             yield source.replace(node, str(near))
 
 
-@_kind("wrong-value")
+@_kind("wrong-value", symmetric=True, mix_up=True)
 def wrong_variable(source: Source, node: Any) -> Found:
     """The wrong variable is used."""
     function = source.function_of(node) if isinstance(node, ast.Name) else None
@@ -202,7 +209,7 @@ def wrong_variable(source: Source, node: Any) -> Found:
             yield from (source.replace(node, n) for n in dict.fromkeys(names) if n != node.id)
 
 
-@_kind("wrong-value")
+@_kind("wrong-value", symmetric=True, mix_up=True)
 def wrong_field(source: Source, node: Any) -> Found:
     """The wrong field is used."""
 
@@ -221,14 +228,14 @@ def wrong_field(source: Source, node: Any) -> Found:
         yield from (source.replace(node, text) for text in dict.fromkeys(siblings))
 
 
-@_kind("wrong-order")
+@_kind("wrong-order", symmetric=True, mix_up=True)
 def swapped_arguments(source: Source, node: Any) -> Found:
     """Two arguments are swapped."""
     if isinstance(node, ast.Call) and _called(node) != "isinstance":
         yield from (source.swap(a, b) for a, b in pairwise(node.args) if _alike(a, b))
 
 
-@_kind("wrong-order")
+@_kind("wrong-order", symmetric=True, mix_up=True)
 def swapped_values(source: Source, node: Any) -> Found:
     """Two values are swapped."""
     match node:
@@ -252,7 +259,7 @@ def sort_direction(source: Source, node: Any) -> Found:
                 yield source.replace(inner, source.of(inner.operand))
 
 
-@_kind("wrong-order")
+@_kind("wrong-order", symmetric=True)
 def swapped_statements(source: Source, node: Any) -> Found:
     """Two steps are in the wrong order."""
     for a, b in (
@@ -321,7 +328,7 @@ def mutable_default(source: Source, node: Any) -> Found:
                 yield Edit(end, end, f", {name}={source.of(empty)}"), source.replace_lines(node)
 
 
-@_kind("wrong-control-flow")
+@_kind("wrong-control-flow", symmetric=True)
 def early_return(source: Source, node: Any) -> Found:
     """The function returns early, inside the loop."""
     match node:
@@ -336,7 +343,7 @@ def break_for_continue(source: Source, node: Any) -> Found:
         yield source.replace(node, "continue" if isinstance(node, ast.Break) else "break")
 
 
-@_kind("wrong-control-flow")
+@_kind("wrong-control-flow", symmetric=True)
 def wrong_indentation(source: Source, node: Any) -> Found:
     """A statement has the wrong indentation."""
     if isinstance(node, ast.If | ast.For) and len(node.body) > 1 and not node.orelse:

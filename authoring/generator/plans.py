@@ -21,21 +21,6 @@ from code_review_env.tasks import Case
 from code_review_env.tasks.words import DIFFICULTIES, Difficulty
 
 _PHRASES = ("{wrong} instead of {right}", "{right} instead of {wrong}", "{wrong} should be {right}")
-# These look no different from their own mends. The other kinds show in the words that they add
-# or drop, so they go only into new code, where there is nothing to compare them with.
-_SYMMETRIC = frozenset(
-    {
-        "and_for_or",
-        "boundary",
-        "early_return",
-        "swapped_arguments",
-        "swapped_statements",
-        "swapped_values",
-        "wrong_field",
-        "wrong_indentation",
-        "wrong_variable",
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -78,7 +63,7 @@ def logic_plans(bench: Workbench) -> Plans:
 
     # The bugs come with their kinds in turn, so the first few of each form are varied.
     for bug in _both_ways_alike(bench.bugs):
-        if bug.kind in _SYMMETRIC:
+        if KINDS[bug.kind].symmetric:
             if others := [b for b in bench.bugs if b is not bug and bug.lines <= b.lines]:
                 old = rng.choice(others)
                 why = f"It mends a bug. {_explain(source, old)}"

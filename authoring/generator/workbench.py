@@ -25,8 +25,6 @@ _BUGS_TRIED = 64
 _REWRITES_TRIED = 28
 _PUBLIC_CASES = 3
 _HIDDEN_CASES = range(5, 11)
-# People mix up two values of one type. With two types, the bug would show at a glance.
-_MIX_UPS = ("swapped_arguments", "swapped_values", "wrong_field", "wrong_variable")
 _WRONG_TYPE = frozenset(("TypeError", "AttributeError"))
 
 Item = TypeVar("Item")
@@ -94,7 +92,7 @@ class Workbench:
         repeated = repetitions(self.source.text)
         for number, change, code in self._candidates(finders, _BUGS_TRIED):
             kind = list(KINDS)[number]
-            absurd = _WRONG_TYPE if kind in _MIX_UPS else frozenset()
+            absurd = _WRONG_TYPE if KINDS[kind].mix_up else frozenset()
             if repetitions(code) <= repeated and (exposed_by := self.oracle.exposing(code, absurd)):
                 exposure = len(exposed_by) / len(self.oracle.cases)
                 yield Bug(kind, change, self.source.lines_of(change), exposed_by, exposure)
