@@ -1,4 +1,7 @@
-"""Unified diffs: making one, and reading its two sides back."""
+"""Unified diffs: making one, and reading its two sides back.
+
+Packs may hold diffs that were trimmed by hand, which a strict parser such as `unidiff` refuses.
+"""
 
 import re
 from difflib import unified_diff

@@ -129,3 +129,20 @@ def test_a_diff_gives_back_both_sides(before, after):
     )
     if before != after:
         assert read_diff(make_diff(change)) == [change]
+
+
+HUNK = "@@ -1 +1 @@\n-a\n+b\n"
+
+
+@pytest.mark.parametrize(
+    ("diff", "before", "after"),
+    [
+        (f"+++ b/x.py\n{HUNK}", "a\n", "b\n"),
+        (f"--- a/x.py\n+++ b/x.py\n{HUNK}...\n{HUNK}", "a\na\n", "b\nb\n"),
+        (f"diff --git a/x.py b/x.py\n--- x.py\n+++ x.py\n{HUNK}", "a\n", "b\n"),
+        ("new file mode 100644\n--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+b\n", "", "b\n"),
+        ("--- a/x.py\n+++ b/x.py\n@@ -1,2 +1,2 @@\n\n-a\n+b\n", "\na\n", "\nb\n"),
+    ],
+)
+def test_a_diff_that_was_trimmed_by_hand_is_read(diff, before, after):
+    assert read_diff(diff) == [FileChange("x.py", before, after)]
