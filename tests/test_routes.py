@@ -144,7 +144,27 @@ def test_openenvs_own_routes(http):
     assert http.get("/health").json() == {"status": "healthy"}
     assert http.get("/metadata").json()["name"] == "code-review-env"
     assert "swagger" in http.get("/docs").text
-    assert http.post("/mcp", json={}).json()["jsonrpc"] == "2.0"
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "words"),
+    [
+        ({}, -32600, "Invalid request"),
+        ({"jsonrpc": "2.0", "id": 7, "method": "tools/list"}, -32603, "does not support MCP"),
+    ],
+)
+def test_mcp_says_why_it_refuses(http, body, code, words):
+    reply = http.post("/mcp", json=body).json()
+    assert (reply["jsonrpc"], reply["id"], reply["error"]["code"]) == ("2.0", body.get("id"), code)
+    assert words in reply["error"]["message"]
+
+
+def test_mcp_opens_and_closes_a_session(http):
+    def call(method, **params):
+        body = {"jsonrpc": "2.0", "id": 1, "method": f"openenv/session/{method}", "params": params}
+        return http.post("/mcp", json=body).json()["result"]
+
+    assert call("close", session_id=call("create")["session_id"])["closed"] is True
 
 
 def test_uvicorn_serves_the_app_and_reads_the_variables(own_pack):

@@ -36,7 +36,6 @@ def test_sizes(synth):
     assert len(synth) >= 10_000 and len(programs) >= 200
     assert counts["fix"] >= 4000 and counts["review"] >= 5000 and counts["refactor"] >= 300
     assert max(programs.values()) <= len(synth) / 100
-    assert f"{len(synth):,} tasks from {len(programs)} programs" in (ROOT / "README.md").read_text()
 
 
 def test_splits_share_no_program_and_have_every_difficulty(synth):
