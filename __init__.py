@@ -7,9 +7,10 @@ don't need it.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from code_review_env.moved import keep_old_paths
+
 if TYPE_CHECKING:
     from code_review_env.client import CodeReviewEnv, ServerError
-    from code_review_env.evaluation.training import TrainingPack
     from code_review_env.models import (
         CodeFixAction,
         CodeFixObservation,
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
         RefactorAction,
         RefactorObservation,
     )
+    from code_review_env.training.pack import TrainingPack
 
 __all__ = [
     "CodeFixAction",
@@ -34,7 +36,9 @@ __all__ = [
     "ServerError",
     "TrainingPack",
 ]
-_HOMES = {"CodeReviewEnv": "client", "ServerError": "client", "TrainingPack": "evaluation.training"}
+_HOMES = {"CodeReviewEnv": "client", "ServerError": "client", "TrainingPack": "training.pack"}
+
+keep_old_paths()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The typed client, for all three environments. It is async; `.sync()` gives a blocking one."""
+"""The typed client, for every environment. It is async; `.sync()` gives a blocking one."""
 
 import asyncio
 import json
@@ -64,7 +64,7 @@ class CodeReviewEnv(EnvClient[AnyAction, AnyObservation, EpisodeState]):
 
     def _parse_result(self, payload: Message) -> StepResult[AnyObservation]:
         fields = {**payload["observation"], "reward": payload["reward"], "done": payload["done"]}
-        observation = OBSERVATION_TYPES[fields["env"]].model_validate(fields)
+        observation: Any = OBSERVATION_TYPES[fields["env"]].model_validate(fields)
         return StepResult(observation, payload["reward"], payload["done"], observation.metadata)
 
     def _parse_state(self, payload: Message) -> EpisodeState:

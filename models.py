@@ -7,7 +7,8 @@ from openenv.core.env_server.types import Action, Observation, State
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from code_review_env.errors import UserError, describe, unknown
-from code_review_env.tasks.words import (
+from code_review_env.registry import Column
+from code_review_env.tasks.field_types import (
     ActionType,
     Code,
     Difficulty,
@@ -43,12 +44,15 @@ class RefactorAction(Action):
     code: Code
 
 
+class ToolAction(Action):
+    """A call of one of the environment's tools."""
+
+    tool: Annotated[str, Folded]
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
 AnyAction = CodeReviewAction | CodeFixAction | RefactorAction
-ACTION_TYPES: dict[EnvName, type[AnyAction]] = {
-    "review": CodeReviewAction,
-    "fix": CodeFixAction,
-    "refactor": RefactorAction,
-}
+ACTION_TYPES: Column[type[Action]] = Column(lambda spec: spec.environment_type.action_type)
 
 
 class Diff(BaseModel, frozen=True):
@@ -61,11 +65,12 @@ class Diff(BaseModel, frozen=True):
 
 
 class EpisodeObservation(Observation):
-    """What the observations of all three environments have."""
+    """What the observations of every environment have."""
 
     # An older client must be able to read a newer server's observations.
     model_config = ConfigDict(extra="ignore")
 
+    env: str
     feedback: str = ""
     prompt: str = Field(description="Complete text for a language model, with the answer format")
     episode_score: float | None = None
@@ -103,11 +108,9 @@ class RefactorObservation(EpisodeObservation):
 
 
 AnyObservation = CodeReviewObservation | CodeFixObservation | RefactorObservation
-OBSERVATION_TYPES: dict[EnvName, type[AnyObservation]] = {
-    "review": CodeReviewObservation,
-    "fix": CodeFixObservation,
-    "refactor": RefactorObservation,
-}
+OBSERVATION_TYPES: Column[type[EpisodeObservation]] = Column(
+    lambda spec: spec.environment_type.observation_type
+)
 
 
 class EpisodeState(State):
@@ -168,5 +171,5 @@ def parse_action(env: EnvName, action: Action | Mapping[str, Any]) -> Any:
     raise UserError(f"Invalid {kind.__name__}. {problem}")
 
 
-def _key_field(kind: type[AnyAction]) -> str:
-    return next(name for name, field in kind.model_fields.items() if field.is_required())
+def _key_field(kind: type[Action]) -> str:
+    return next((name for name, field in kind.model_fields.items() if field.is_required()), "")

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from code_review_env.errors import UserError, quoted
 from code_review_env.parsing import parse_quietly
+from code_review_env.tasks.field_types import Split
 from code_review_env.tasks.files import parse_json, read_jsonl, read_lines
-from code_review_env.tasks.words import Split
 
 
 class Problem(NamedTuple):

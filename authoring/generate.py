@@ -15,10 +15,11 @@ from code_review_env.authoring.generator.twins import review_tasks
 from code_review_env.authoring.generator.workbench import Workbench, in_turn
 from code_review_env.graders import Status, grade_fix
 from code_review_env.parallel import process_map
-from code_review_env.tasks import FixTask, ReviewTask, Task
+from code_review_env.tasks import FixTask, RefactorTask, ReviewTask, Task
 from code_review_env.tasks.diffs import read_diff
-from code_review_env.tasks.words import ENVS, Split
+from code_review_env.tasks.field_types import Split
 
+_MADE = ("review", "fix", "refactor")
 _MOST_NAMED = 5
 # Dealt within each class of weakness, so that even a class of one program is tested.
 _DEAL: tuple[Split, ...] = (
@@ -43,7 +44,7 @@ class Generated:
 
     def summary(self) -> str:
         counts = Counter(task.env for task in self.tasks)
-        by_env = ", ".join(f"{counts[env]} {env}" for env in ENVS)
+        by_env = ", ".join(f"{counts[env]} {env}" for env in _MADE)
         programs = len({task.program for task in self.tasks})
         lines = [f"Made {len(self.tasks)} tasks ({by_env}) from {programs} programs."]
         if not self.tasks and not self.skipped:
@@ -131,4 +132,5 @@ def _shape_of(task: Task) -> str:
         return f"fix {shape(task.broken_code)}"
     if isinstance(task, ReviewTask):
         return f"review {shape(read_diff(task.diff)[0].after)}"
+    assert isinstance(task, RefactorTask)
     return f"refactor {shape(task.stages[-1].messy_code)}"

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from code_review_env.registry import ENVS
+
 Item = TypeVar("Item")
 
-ENVS = ("review", "fix", "refactor")
 DIFFICULTIES = ("easy", "medium", "hard", "all")
 PACK_HELP = "a built-in pack's name, or a path"
 
@@ -27,7 +28,7 @@ def add_command(
 
 
 def add_task_filters(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--env", type=str.lower, choices=ENVS, help="default: all three")
+    parser.add_argument("--env", type=str.lower, choices=ENVS, help="default: all")
     parser.add_argument("--difficulty", type=str.lower, choices=DIFFICULTIES, default="all")
 
 

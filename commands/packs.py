@@ -90,7 +90,7 @@ def check(arguments: argparse.Namespace) -> int:
     failed = sum(bool(result.faults) for result in results)
     print(f"{len(pack) - failed} of {len(pack)} tasks pass in {pack.name} (digest {pack.digest}).")
     if unproven := sum(result.unproven for result in results):
-        print(f"{unproven} review labels have no cases to prove them, and are their author's word.")
+        print(f"{unproven} labels have no cases to prove them, and are their author's word.")
     return int(failed > 0)
 
 

@@ -3,7 +3,8 @@
 import argparse
 from typing import Any
 
-from code_review_env.commands import ENVS, add_command, add_task_filters
+from code_review_env.commands import add_command, add_task_filters
+from code_review_env.registry import ENVS
 
 
 def add_commands(commands: Any) -> None:

@@ -1,1 +1,1 @@
-"""Agents, running them over episodes and packs, reports on those runs, and trainer adapters."""
+"""Agents, running them over episodes and packs, and reports on those runs."""

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from openai import AsyncOpenAI, OpenAIError, Timeout
 
+from code_review_env.environments.answers import Answer, read_answer
 from code_review_env.errors import UserError
-from code_review_env.evaluation.answers import Answer, read_answer
 from code_review_env.models import AnyObservation
 
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"

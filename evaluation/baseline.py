@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
 
+from code_review_env.environments import spec_of
 from code_review_env.evaluation.agents import Agent
 from code_review_env.evaluation.episodes import connect, play
-from code_review_env.evaluation.table import printable
+from code_review_env.formatting import printable
 from code_review_env.graders import train_payment
 from code_review_env.graders.episodes import clamp
-from code_review_env.models import AnyAction, CodeFixAction, CodeReviewAction
 
 
 async def run_baseline(
@@ -45,8 +45,9 @@ async def _play_and_log(
 
     try:
         async with connect(url) as env:
-            async for _, answer, result in play(env, agent, options):
-                log_step(_action_name(answer.action), result.reward or 0, result.done)
+            async for seen, answer, result in play(env, agent, options):
+                action = spec_of(seen.env).environment_type.action_name(answer.action)
+                log_step(action, result.reward or 0, result.done)
             state = await env.state()
         score, success = state.episode_score, train_payment(state.model_dump()) == 1
     except Exception as error:
@@ -59,12 +60,6 @@ async def _play_and_log(
             f"score={clamp(score or 0):.2f} rewards={','.join(rewards)}"
         )
     return score
-
-
-def _action_name(action: AnyAction) -> str:
-    if isinstance(action, CodeReviewAction):
-        return action.action_type
-    return "fix_code" if isinstance(action, CodeFixAction) else "refactor_code"
 
 
 def _say(line: str) -> None:

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, Protocol
 from openenv.core.client_types import StepResult
 
 from code_review_env.client import CodeReviewEnv
+from code_review_env.environments import spec_of, specs
+from code_review_env.environments.answers import Answer
+from code_review_env.environments.dispatcher import CodeReviewEnvironment
 from code_review_env.errors import UserError
 from code_review_env.evaluation.agents import Agent
-from code_review_env.evaluation.answers import Answer
 from code_review_env.models import AnyAction, AnyObservation, EpisodeState
-from code_review_env.server.environments import CodeReviewEnvironment
 from code_review_env.tasks import Library, open_pack
-from code_review_env.tasks.words import DIFFICULTIES, DifficultyOrAll, EnvName
+from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, EnvName
 
 _BASELINE_SEED = 42
 
@@ -56,20 +57,23 @@ async def connect(url: str | None, library: Library | None = None) -> AsyncItera
         yield client
 
 
-class Turn(NamedTuple):
+class PlayedStep(NamedTuple):
     seen: AnyObservation
     answer: Answer
     result: StepResult[AnyObservation]
 
 
-async def play(env: Env, agent: Agent, options: Mapping[str, Any]) -> AsyncIterator[Turn]:
-    """Plays one episode to its end, giving each turn as it is taken."""
+Turn = PlayedStep  # its released name
+
+
+async def play(env: Env, agent: Agent, options: Mapping[str, Any]) -> AsyncIterator[PlayedStep]:
+    """Plays one episode to its end, giving each step as it is taken."""
     result = await env.reset(**options)
     while not result.done:
         seen = result.observation
         answer = await agent.answer(seen)
         result = await env.step(answer.action)
-        yield Turn(seen, answer, result)
+        yield PlayedStep(seen, answer, result)
 
 
 def classic_episodes(
@@ -77,19 +81,15 @@ def classic_episodes(
 ) -> dict[str, dict[str, Any]]:
     """The baseline's episodes by name, each with its arguments for `reset`."""
     pack = open_pack("classic")
-    episodes: dict[str, dict[str, Any]] = {}
-    if env in (None, "review"):
-        for level in DIFFICULTIES:
-            if difficulty in ("all", level) and task_id in (None, level):
-                episodes[level] = {"env": "review", "difficulty": level}
-    wanted = pack[task_id] if task_id and task_id not in DIFFICULTIES else None
-    for entry in sorted(pack.select(env, difficulty), key=_in_teaching_order):
-        if entry is wanted or (task_id is None and entry.env != "review"):
-            episodes[entry.id] = {"task_id": entry.id, "difficulty": difficulty}
+    episodes: dict[str, Mapping[str, Any]] = {}
+    for spec in [spec_of(env)] if env else specs():
+        if pack.select(spec.name):
+            episodes |= spec.baseline_episodes(pack, difficulty)
+    if task_id in episodes:
+        episodes = {task_id: episodes[task_id]}
+    elif task_id is not None:
+        matches = task_id not in DIFFICULTIES and pack[task_id] in pack.select(env, difficulty)
+        episodes = {task_id: {"task_id": task_id, "difficulty": difficulty}} if matches else {}
     if not episodes:
         raise UserError(f"Task {task_id} doesn't match the given env or difficulty.")
     return {name: {**options, "seed": _BASELINE_SEED} for name, options in episodes.items()}
-
-
-def _in_teaching_order(entry: Any) -> int:
-    return (*DIFFICULTIES, "all").index(entry.difficulty)

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from code_review_env.environments import specs
 from code_review_env.evaluation import table
 from code_review_env.evaluation.runs import Episode, Run
 from code_review_env.evaluation.summary import Figures
+from code_review_env.registry import ENVS
+from code_review_env.tasks.field_types import DIFFICULTIES
 from code_review_env.tasks.files import write_lines
-from code_review_env.tasks.words import DIFFICULTIES, ENVS
 
 
 def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) -> None:
@@ -25,6 +27,11 @@ def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) ->
     page = templates.get_template("report.html").render(
         summaries=summaries,
         runs=runs,
+        own_sections={
+            spec.name: templates.from_string(spec.report.template.read_text(encoding="utf-8"))
+            for spec in specs()
+            if spec.report
+        },
         scores=_side_by_side(summaries),
         outcomes=[_by_outcome(run) for run in runs],
     )

@@ -10,17 +10,17 @@ from typing import Any
 
 from tqdm import tqdm
 
+from code_review_env.environments import spec_of
+from code_review_env.environments.sampling import matching, spread_sample
 from code_review_env.errors import UserError, quoted
 from code_review_env.evaluation.agents import Agent
-from code_review_env.evaluation.episodes import Turn, connect, play
+from code_review_env.evaluation.episodes import PlayedStep, connect, play
 from code_review_env.evaluation.header import new_header
 from code_review_env.evaluation.recording import appending
 from code_review_env.evaluation.runs import Episode, Run, RunSettings, Step
-from code_review_env.evaluation.sampling import matching, spread_sample
-from code_review_env.evaluation.table import printable
+from code_review_env.formatting import printable
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
-from code_review_env.sandbox import SANDBOX
 from code_review_env.tasks import Library, Pack
 
 # With this many lost in a row, the endpoint is down or the key is wrong.
@@ -88,9 +88,9 @@ class Evaluation:
         steps: list[Step] = []
         try:
             async with connect(self._url, self._library) as env:
-                async for turn in play(env, self._agent, self._reset_options(task_id)):
-                    self._require_our_pack(turn.seen)
-                    steps.append(_step(turn))
+                async for played in play(env, self._agent, self._reset_options(task_id)):
+                    self._require_our_pack(played.seen)
+                    steps.append(_step(played))
                 state = await env.state()
         except Exception as error:  # the endpoint's fault or ours, and so never a score of 0
             return Episode(
@@ -111,8 +111,9 @@ class Evaluation:
     async def _check_the_environment(self) -> None:
         """Before any call to the model is paid for."""
         if self._url is None:
-            if any(entry.env != "review" for entry in self._entries):
-                SANDBOX.prove()
+            for spec in map(spec_of, {entry.env for entry in self._entries}):
+                if spec.runs_code:
+                    spec.prove_sandbox()
             return
         try:
             async with connect(self._url) as env:
@@ -137,16 +138,16 @@ def _still_to_play(run: Run) -> list[tuple[str, int]]:
     return [key for key in keys if key not in run.episodes] + unscored
 
 
-def _step(turn: Turn) -> Step:
-    answer = turn.answer
+def _step(played: PlayedStep) -> Step:
+    answer = played.answer
     return Step(
-        prompt=turn.seen.prompt,
+        prompt=played.seen.prompt,
         answer=answer.text,
         action=answer.action.model_dump(exclude={"metadata"}, exclude_none=True),
         readable=answer.readable,
         cut_off=answer.cut_off,
-        reward=turn.result.reward or 0,
-        feedback=turn.result.observation.feedback,
+        reward=played.result.reward or 0,
+        feedback=played.result.observation.feedback,
         prompt_tokens=answer.prompt_tokens,
         completion_tokens=answer.completion_tokens,
     )

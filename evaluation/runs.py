@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from code_review_env.errors import UserError, describe, quoted
+from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.files import numbered_lines, parse_json
-from code_review_env.tasks.words import DifficultyOrAll, EnvName, Label, Split
 
 FORMAT = 1
 _LINE_START = '{"kind": "'
@@ -39,7 +39,7 @@ class TaskFacts(BaseModel, frozen=True):
     env: EnvName
     difficulty: DifficultyOrAll
     program: str
-    label: Label | None = None
+    label: str | None = None
     weakness: str | None = None
 
 

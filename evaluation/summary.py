@@ -1,13 +1,14 @@
 """A run's figures, as `report --json` gives them. The table and the page show the same."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import Any, get_args
+from typing import Any
 
+from code_review_env.environments import specs
 from code_review_env.evaluation.estimates import interval, pass_at_k
 from code_review_env.evaluation.runs import Run, TaskFacts
-from code_review_env.tasks.words import DIFFICULTIES, ENVS, ActionType, Label
+from code_review_env.registry import ENVS
+from code_review_env.tasks.field_types import DIFFICULTIES
 
 Figures = dict[str, Any]
 
@@ -54,7 +55,7 @@ def _summary(run: Run) -> Figures:
             }
             for env, difficulty, task_ids in _groups(run.header.tasks, scores)
         ],
-        "review": _review(run),
+        **dict(_own_figures(run)),
     }
 
 
@@ -112,37 +113,12 @@ def _trainability(tasks: Sequence[list[float]]) -> Figures:
     }
 
 
-def _review(run: Run) -> Figures | None:
-    verdicts = [
-        (task, step.action.get("action_type"))
-        for episode in run.scored
-        if (task := run.header.tasks[episode.task_id]).env == "review"
-        for step in episode.steps
-    ]
-    if not verdicts:
-        return None
-    counts = Counter((task.label, action) for task, action in verdicts)
-    return {
-        "confusion": {
-            label: {action: counts[label, action] for action in get_args(ActionType)}
-            for label in get_args(Label)
-        },
-        **_mistakes(verdicts),
-        "by_weakness": {
-            weakness: _mistakes([pair for pair in verdicts if pair[0].weakness == weakness])
-            for weakness in sorted({task.weakness for task, _ in verdicts if task.weakness})
-        },
-    }
-
-
-def _mistakes(verdicts: Sequence[tuple[TaskFacts, object]]) -> Figures:
-    missed = [action != "flag_bug" for task, action in verdicts if task.label == "bug"]
-    alarms = [action == "flag_bug" for task, action in verdicts if task.label != "bug"]
-    return {"missed_bugs": _rate(missed), "false_alarms": _rate(alarms)}
-
-
-def _rate(events: Sequence[bool]) -> Figures:
-    return {"count": sum(events), "of": len(events), "rate": fmean(events) if events else None}
+def _own_figures(run: Run) -> Iterator[tuple[str, Figures | None]]:
+    scored = [(run.header.tasks[episode.task_id], episode) for episode in run.scored]
+    for spec in specs():
+        if spec.report:
+            played = [(task, episode) for task, episode in scored if task.env == spec.name]
+            yield spec.name, spec.report.figures(played) if played else None
 
 
 def _compare(first: Run, run: Run) -> Figures:

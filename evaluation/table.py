@@ -2,32 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from code_review_env.environments import specs
 from code_review_env.evaluation.summary import Figures
+from code_review_env.formatting import number, percent, printable, rate, span
 
-_ABSENT = "-"
-
-
-def printable(text: str) -> str:
-    """One line, with nothing that a terminal would obey."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
-def number(value: float | None, sign: str = "") -> str:
-    return _ABSENT if value is None else f"{value:{sign}.3f}"
-
-
-def span(interval: Sequence[float] | None, sign: str = "") -> str:
-    return " to ".join(number(end, sign) for end in interval) if interval else _ABSENT
-
-
-def percent(share: float | None) -> str:
-    return _ABSENT if share is None else f"{share:.0%}"
-
-
-def rate(figures: Figures) -> str:
-    if not figures["of"]:
-        return _ABSENT
-    return f"{percent(figures['rate'])} ({figures['count']} of {figures['of']})"
+__all__ = ["as_text", "number", "percent", "printable", "rate", "rows_of", "span"]
 
 
 def rows_of(figures: Figures) -> list[Figures]:
@@ -71,9 +50,9 @@ def _run(summary: Figures) -> Iterator[str]:
         for row in rows_of(summary)
     ]
     yield from _aligned([*head, *shares], rows)
-    if review := summary["review"]:
-        missed, alarms = rate(review["missed_bugs"]), rate(review["false_alarms"])
-        yield f"Missed bugs: {missed}. False alarms: {alarms}."
+    for spec in specs():
+        if spec.report and (figures := summary[spec.name]):
+            yield from spec.report.lines(figures)
 
 
 def _comparison(summary: Figures) -> Iterator[str]:

@@ -1,12 +1,10 @@
 """Scores for whole episodes. A trajectory is an episode's `state` as a dict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
 
 from code_review_env.graders.review import BEST, WORST
-
-Trajectory = Mapping[str, Any]
+from code_review_env.registry import DEFAULT_ENV, Trajectory, declared
 
 RIGHT = 0.80  # the least that a right verdict earns
 _MOST_STEPS = 0.8
@@ -53,47 +51,19 @@ def rewards_by(field: str, trajectory: Trajectory) -> dict[str, list[float]]:
 
 
 def episode_score(trajectory: Trajectory) -> float:
-    match trajectory["env"]:
-        case "review":
-            groups = rewards_by("difficulty", trajectory)
-            return _tidy(fmean(_review_score(rewards, name) for name, rewards in groups.items()))
-        case "refactor":
-            last = [rewards[-1] for rewards in rewards_by("stage", trajectory).values()]
-            return _tidy(sum(last) / _stage_count(trajectory))
-    return float(trajectory["rewards"][-1])
+    return declared(trajectory["env"]).episode_score(trajectory)
 
 
 def train_payment(trajectory: Trajectory) -> float:
     """The one payment of `reward_mode="train"`, from 0 to 1. An episode passes if it is 1."""
-    match trajectory["env"]:
-        case "review":
-            return _tidy((fmean(trajectory["rewards"]) - WORST) / (BEST - WORST))
-        case "refactor":
-            cleared = sum(bool(step["cleared"]) for step in trajectory["history"])
-            return cleared / _stage_count(trajectory)
-    return float(trajectory["rewards"][-1] == 1)
+    return declared(trajectory["env"]).payment(trajectory)
+
+
+def tidy(score: float) -> float:
+    """Free of floating-point dust, so that a full score is exactly 1."""
+    return round(score, 10) + 0.0
 
 
 def _grade(trajectory: Trajectory | None, difficulty: str) -> float:
     trajectory = trajectory or {}
-    is_review = (trajectory.get("env") or "review") == "review"
-    if not is_review and trajectory.get("episode_score") is not None:
-        return clamp(trajectory["episode_score"])
-    if not trajectory.get("rewards"):
-        return clamp(0)
-    if is_review:
-        return _review_score(trajectory["rewards"], difficulty)
-    return clamp(episode_score(trajectory))
-
-
-def _review_score(rewards: Sequence[float], difficulty: str) -> float:
-    return clamp(_tidy(sum(review_score_parts(rewards, difficulty).values())))
-
-
-def _stage_count(trajectory: Trajectory) -> int:
-    return 3 if trajectory.get("difficulty", "all") == "all" else 1
-
-
-def _tidy(score: float) -> float:
-    """Free of floating-point dust, so that a full score is exactly 1."""
-    return round(score, 10) + 0.0
+    return clamp(declared(trajectory.get("env") or DEFAULT_ENV).grade(trajectory, difficulty))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from code_review_env.graders.comments import comment_counts
 from code_review_env.tasks import ReviewTask
+from code_review_env.tasks.field_types import ActionType, Severity
 from code_review_env.tasks.weaknesses import weaknesses
-from code_review_env.tasks.words import ActionType, Severity
 
 BEST, WORST = 0.90, 0.10
 

@@ -12,8 +12,8 @@ from code_review_env.graders.cases import grade_fix
 from code_review_env.graders.feedback import grade_row
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import FixTask, Pack
+from code_review_env.tasks.field_types import Code, TaskId
 from code_review_env.tasks.files import numbered_lines, parse_json
-from code_review_env.tasks.words import Code, TaskId
 
 
 class _Sample(BaseModel):

@@ -32,6 +32,13 @@ def parse(code: str) -> ast.Module | None:
     raise TooDeep
 
 
+def parse_or_none(code: str) -> ast.Module | None:
+    try:
+        return parse(code)
+    except TooDeep:
+        return None
+
+
 def nesting_depth(node: ast.AST, in_function: bool = False) -> int:
     """How deep control flow nests. An `elif` is level with its `if`."""
     is_function = isinstance(node, _FUNCTIONS)

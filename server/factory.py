@@ -13,13 +13,13 @@ from fastapi import APIRouter, FastAPI
 from openenv.core.env_server.http_server import HTTPEnvServer
 from openenv.core.env_server.types import ConcurrencyConfig, ServerMode
 
+from code_review_env.environments.dispatcher import NAME
 from code_review_env.models import EpisodeState
 from code_review_env.sandbox import SANDBOX, SandboxError
-from code_review_env.server.environments.dispatcher import NAME
 from code_review_env.server.faults import add_error_handlers, report_fault
 from code_review_env.server.middleware import BodyRules, TokenGuard
 from code_review_env.server.routes import episode_routes, health_routes, metrics_routes, task_routes
-from code_review_env.server.schemas import ActionSchema, ObservationSchema
+from code_review_env.server.schemas import wire_schemas
 from code_review_env.server.service import Service
 from code_review_env.server.settings import Settings
 from code_review_env.server.store import EpisodeStore
@@ -72,8 +72,7 @@ def _openenv_routes(service: Service) -> APIRouter:
     stock = FastAPI()
     HTTPEnvServer(
         service.new_environment,
-        ActionSchema,  # type: ignore[arg-type]
-        ObservationSchema,  # type: ignore[arg-type]
+        *wire_schemas(),
         concurrency_config=ConcurrencyConfig(
             max_concurrent_envs=_MCP_SESSIONS, session_timeout=service.settings.idle_seconds
         ),

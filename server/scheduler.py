@@ -1,8 +1,9 @@
 """Decides whose submission is graded next, off the event loop.
 
-Every submission first gets a few milliseconds in the quick lane, which is enough for nearly all.
+A quick step first gets a few milliseconds in the quick lane, which is enough for nearly all.
 One that needs more starts again in the slow lane, so endless loops wait behind one another and
-not in front of everyone else. Within a lane, clients take turns.
+not in front of everyone else. A step that is known to be slow starts there. Within a lane, clients
+take turns.
 """
 
 import asyncio
@@ -12,13 +13,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from code_review_env.environments.tools import Cost, cost_of_code
 from code_review_env.errors import Overloaded
 from code_review_env.parallel import cores
-from code_review_env.sandbox import TooSlow, hurried
+from code_review_env.sandbox import TooSlow, giving_up_after
 
 QUICK_SECONDS = 0.04
-# Longer code takes more than that just to be parsed and linted.
-QUICK_CHARS = 20_000
 
 Result = TypeVar("Result")
 
@@ -81,16 +81,21 @@ class Scheduler:
         self.workers = workers or 2 * cores()
         self.lanes = {name: _Lane(name, self.workers, capacity) for name in ("quick", "slow")}
 
-    async def run(self, client: str, work: Callable[[], Result], chars: int = 0) -> Result:
-        """`work` may be run twice, so it must change nothing until its grading is over."""
+    async def run(
+        self, client: str, work: Callable[[], Result], chars: int = 0, cost: Cost | None = None
+    ) -> Result:
+        """Quick work may be run twice, so it must change nothing until its grading is over.
 
-        def in_a_hurry() -> Result:
-            with hurried(QUICK_SECONDS):
+        Without a `cost`, the work is to grade code of that many `chars`.
+        """
+
+        def briefly() -> Result:
+            with giving_up_after(QUICK_SECONDS):
                 return work()
 
-        if chars <= QUICK_CHARS:
+        if (cost or cost_of_code(chars)) != Cost.SLOW:
             with suppress(TooSlow):
-                return await self.lanes["quick"].submit(client, in_a_hurry)
+                return await self.lanes["quick"].submit(client, briefly)
         return await self.lanes["slow"].submit(client, work)
 
     def close(self) -> None:

@@ -1,21 +1,31 @@
 """The bodies of the HTTP routes."""
 
+from collections.abc import Mapping
+from functools import reduce
+from operator import or_
 from typing import Annotated, Any
 
 from openenv.core.env_server.types import ResetResponse, StepRequest
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field, RootModel, create_model
 
 from code_review_env.graders import Status
-from code_review_env.models import AnyAction, AnyObservation
-from code_review_env.tasks.words import Code, DifficultyOrAll, EnvName, Folded, Split, TaskId
+from code_review_env.models import ACTION_TYPES, OBSERVATION_TYPES
+from code_review_env.tasks.field_types import Code, DifficultyOrAll, EnvName, Folded, Split, TaskId
 
 
-class ActionSchema(RootModel[AnyAction]):
-    """The action of whichever environment is being played."""
+def wire_schemas() -> tuple[Any, Any]:
+    """The action and the observation of any environment that the table has by now."""
+    return _any_of("Action", ACTION_TYPES), _any_of("Observation", OBSERVATION_TYPES)
 
 
-class ObservationSchema(RootModel[AnyObservation]):
-    """The observation of whichever environment is being played."""
+def _any_of(what: str, types: Mapping[str, type[BaseModel]]) -> Any:
+    about = f"The {what.lower()} of whichever environment is being played."
+    return create_model(
+        f"{what}Schema", __base__=RootModel, __doc__=about, root=reduce(or_, types.values())
+    )
+
+
+ActionSchema, ObservationSchema = wire_schemas()
 
 
 class EpisodeStep(StepRequest):

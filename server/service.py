@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
+from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.tools import Cost, cost_of_code
 from code_review_env.errors import Overloaded
-from code_review_env.graders import StageVerdict, Verdict, grade_fix
+from code_review_env.graders import Verdict, grade_fix
 from code_review_env.models import AnyObservation
-from code_review_env.server.environments import CodeReviewEnvironment, ReviewEnvironment
 from code_review_env.server.metrics import Metrics
 from code_review_env.server.scheduler import Scheduler
 from code_review_env.server.settings import Settings
@@ -60,16 +61,14 @@ class Service:
         environment, started = session.environment, time.perf_counter()
         self._refuse_if_stopping()
         async with session.stepping:
-            running = environment.running
-            if running is None or isinstance(running, ReviewEnvironment):
-                observation = environment.step(action)  # quicker than a trip to a thread
-            else:
-                code = action.get("fixed_code", action.get("code"))
-                work = partial(environment.step, action)
-                observation = await self._schedule(session.client, work, code)
-                verdict = running.verdict
-                self._count(verdict.tests if isinstance(verdict, StageVerdict) else verdict)
-            self.metrics.rewards[observation.env].observe(environment.state.rewards[-1])
+            running = environment.require_running()
+            accepted = running.accept(action)
+            work, cost = partial(environment.step, accepted), running.cost(accepted)
+            is_cheap = cost == Cost.CHEAP
+            observation = work() if is_cheap else await self._schedule(session.client, work, cost)
+            if (outcome := running.outcome) and outcome.reward is not None:
+                self.metrics.rewards[observation.env].observe(outcome.reward)
+                self._count(outcome.status)
         self.metrics.seconds[observation.env].observe(time.perf_counter() - started)
         return observation
 
@@ -82,9 +81,9 @@ class Service:
         async def keep_grading() -> None:
             for number, (task, code) in remaining:
                 verdicts[number] = await self._schedule(
-                    client, partial(grade_fix, task, code), code
+                    client, partial(grade_fix, task, code), cost_of_code(len(code))
                 )
-                self._count(verdicts[number])
+                self._count(verdicts[number].status)
 
         try:
             async with asyncio.TaskGroup() as group:
@@ -104,13 +103,13 @@ class Service:
         if self.stopping:
             raise Overloaded("The server is shutting down.")
 
-    async def _schedule(self, client: str, work: Callable[[], Result], code: object) -> Result:
+    async def _schedule(self, client: str, work: Callable[[], Result], cost: Cost) -> Result:
         self._unfinished += 1
         try:
-            return await self.scheduler.run(client, work, len(code) if isinstance(code, str) else 0)
+            return await self.scheduler.run(client, work, cost=cost)
         finally:
             self._unfinished -= 1
 
-    def _count(self, verdict: Verdict | None) -> None:
-        if verdict:
-            self.metrics.verdicts.labels(verdict.status.value).inc()
+    def _count(self, status: str | None) -> None:
+        if status:
+            self.metrics.verdicts.labels(status).inc()

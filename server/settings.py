@@ -12,7 +12,7 @@ from pydantic_settings import (
 )
 
 from code_review_env.errors import UserError, describe_field
-from code_review_env.tasks.words import EnvName, Folded
+from code_review_env.tasks.field_types import EnvName, Folded
 
 PREFIX = "CODE_REVIEW_ENV_"
 

@@ -12,10 +12,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from code_review_env.errors import UserError, describe_field, quoted, unknown
+from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.files import content_suffix, read_jsonl, read_lines, write_lines
 from code_review_env.tasks.models import TASK_TYPES, Task
 from code_review_env.tasks.pack import Entry, Pack
-from code_review_env.tasks.words import DifficultyOrAll, EnvName, Split
 
 _SUFFIXES = (".jsonl", ".yaml", ".yml")
 _MOST_FAULTS = 20

@@ -1,7 +1,7 @@
 """The pack format: what a task of each environment holds."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -14,20 +14,22 @@ from pydantic import (
 )
 
 from code_review_env.errors import quoted, unknown
+from code_review_env.registry import Column
 from code_review_env.sandbox import CPU_SECONDS, compile_expression
 from code_review_env.tasks.diffs import FileChange, make_diff, read_diff
-from code_review_env.tasks.literals import parse_literal
-from code_review_env.tasks.weaknesses import weaknesses
-from code_review_env.tasks.words import (
+from code_review_env.tasks.field_types import (
     DIFFICULTIES,
     Code,
     Difficulty,
+    DifficultyOrAll,
     Folded,
     Label,
     Severity,
     Split,
     TaskId,
 )
+from code_review_env.tasks.literals import parse_literal
+from code_review_env.tasks.weaknesses import weaknesses
 
 FORMAT = 1
 
@@ -101,14 +103,23 @@ def _at_least_one(cases: tuple[Case, ...]) -> tuple[Case, ...]:
 Cases = Annotated[tuple[Case, ...], AfterValidator(_at_least_one)]
 
 
-class _Task(_Frozen):
+class Task(_Frozen):
+    """What a task of any environment has. A subclass adds `env` and `difficulty`."""
+
     id: Annotated[TaskId, Field(min_length=1, max_length=200)]
     format: Annotated[int, AfterValidator(_known_format)] = FORMAT
     split: Annotated[Split, Folded] = "test"
     program: str | None = None  # shared by the tasks that were made from one source program
 
+    if TYPE_CHECKING:  # as fields, they would change the order of a row, and so a pack's digest
 
-class FixTask(_Task):
+        @property
+        def env(self) -> str: ...
+        @property
+        def difficulty(self) -> DifficultyOrAll: ...
+
+
+class FixTask(Task):
     env: Annotated[Literal["fix"], Folded]
     difficulty: Annotated[Difficulty, Folded]
     description: str
@@ -125,7 +136,7 @@ class _File(_Frozen):
     after: str = ""
 
 
-class ReviewTask(_Task):
+class ReviewTask(Task):
     env: Annotated[Literal["review"], Folded]
     difficulty: Annotated[Difficulty, Folded]
     description: str
@@ -202,10 +213,14 @@ class Stage(_Frozen):
     goal: Goal = Field(discriminator="kind")
 
 
-class RefactorTask(_Task):
+class RefactorTask(Task):
     env: Annotated[Literal["refactor"], Folded]
     stages: tuple[Stage, ...]
     time_limit: TimeLimit = CPU_SECONDS
+
+    @property
+    def difficulty(self) -> DifficultyOrAll:
+        return "all"  # it has a stage of each
 
     @model_validator(mode="after")
     def _has_the_three_stages(self) -> Self:
@@ -214,5 +229,4 @@ class RefactorTask(_Task):
         return self
 
 
-Task = ReviewTask | FixTask | RefactorTask
-TASK_TYPES: dict[str, type[Task]] = {"review": ReviewTask, "fix": FixTask, "refactor": RefactorTask}
+TASK_TYPES: Column[type[Task]] = Column(lambda spec: spec.task_type)

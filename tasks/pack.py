@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from code_review_env.errors import NotFound, quoted, unknown
-from code_review_env.tasks.models import ALREADY_CHECKED, TASK_TYPES, RefactorTask, Task
-from code_review_env.tasks.words import DifficultyOrAll, EnvName, Split
+from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
+from code_review_env.tasks.models import ALREADY_CHECKED, TASK_TYPES, Task
 
 SomeTask = TypeVar("SomeTask", bound=Task)
 
@@ -22,10 +22,9 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
-        difficulty: DifficultyOrAll = "all" if isinstance(task, RefactorTask) else task.difficulty
         fields = task.model_dump_json(exclude_defaults=True).encode()
         json = b'{"format":%d,%b' % (task.format, fields[1:])
-        return cls(task.id, task.env, difficulty, task.split, task.program or task.id, json)
+        return cls(task.id, task.env, task.difficulty, task.split, task.program or task.id, json)
 
     def listing(self, pack: str, played_at: DifficultyOrAll = "all") -> dict[str, str]:
         """All that is public of a task before it is played."""
@@ -47,7 +46,7 @@ class Entry(NamedTuple):
         if kind is not TASK_TYPES[self.env]:
             wanted = next(env for env, known in TASK_TYPES.items() if known is kind)
             raise NotFound(f"Task {quoted(self.id)} is a {self.env} task, not a {wanted} task.")
-        return kind.model_validate_json(self.json, context=ALREADY_CHECKED)  # type: ignore[return-value]
+        return kind.model_validate_json(self.json, context=ALREADY_CHECKED)
 
 
 class Pack:

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 from pydantic import BaseModel, TypeAdapter
 
-from code_review_env.tasks.words import Severity
+from code_review_env.tasks.field_types import Severity
 
 
 class Weakness(BaseModel, frozen=True, extra="forbid"):

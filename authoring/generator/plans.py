@@ -18,7 +18,7 @@ from code_review_env.authoring.generator.repairs import OFTEN_EXPOSED
 from code_review_env.authoring.generator.source import Change, Edit, Function, Source
 from code_review_env.authoring.generator.workbench import Bug, Workbench
 from code_review_env.tasks import Case
-from code_review_env.tasks.words import DIFFICULTIES, Difficulty
+from code_review_env.tasks.field_types import DIFFICULTIES, Difficulty
 
 _PHRASES = ("{wrong} instead of {right}", "{right} instead of {wrong}", "{wrong} should be {right}")
 

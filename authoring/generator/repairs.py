@@ -8,7 +8,7 @@ from code_review_env.authoring.generator.workbench import Bug, Distinct, Workben
 from code_review_env.graders import Status
 from code_review_env.graders.cases import Suite
 from code_review_env.tasks import FixTask
-from code_review_env.tasks.words import DIFFICULTIES, Difficulty
+from code_review_env.tasks.field_types import DIFFICULTIES, Difficulty
 
 PER_PROGRAM = 18
 OFTEN_EXPOSED = 0.10

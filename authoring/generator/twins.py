@@ -17,8 +17,8 @@ from code_review_env.graders.cases import Suite
 from code_review_env.sandbox import Raised
 from code_review_env.tasks import ReviewTask
 from code_review_env.tasks.diffs import FileChange, make_diff
+from code_review_env.tasks.field_types import DIFFICULTIES
 from code_review_env.tasks.weaknesses import weaknesses
-from code_review_env.tasks.words import DIFFICULTIES
 
 PAIRS_PER_PROGRAM = 12
 

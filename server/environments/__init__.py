@@ -1,8 +1,8 @@
-"""The three environments, and the dispatcher that picks one at `reset`."""
+"""A released import path. The environments live in `code_review_env.environments`."""
 
-from code_review_env.server.environments.dispatcher import CodeReviewEnvironment
-from code_review_env.server.environments.fix import FixEnvironment
-from code_review_env.server.environments.refactor import RefactorEnvironment
-from code_review_env.server.environments.review import ReviewEnvironment
+from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.fix.episode import FixEnvironment
+from code_review_env.environments.refactor.episode import RefactorEnvironment
+from code_review_env.environments.review.episode import ReviewEnvironment
 
 __all__ = ["CodeReviewEnvironment", "FixEnvironment", "RefactorEnvironment", "ReviewEnvironment"]

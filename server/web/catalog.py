@@ -4,9 +4,10 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
+from code_review_env.environments import spec_of
 from code_review_env.server.schemas import TaskQuery
 from code_review_env.server.web.links import make_link
-from code_review_env.tasks import Entry, Library, Pack, RefactorTask
+from code_review_env.tasks import Entry, Library, Pack
 
 PAGE_SIZE = 20
 
@@ -50,5 +51,4 @@ def _searchable(pack: Pack) -> dict[str, str]:
 
 
 def _description(entry: Entry) -> str:
-    task = entry.task()
-    return task.stages[0].description if isinstance(task, RefactorTask) else task.description
+    return spec_of(entry.env).describe(entry.task())

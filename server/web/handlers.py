@@ -15,7 +15,7 @@ from code_review_env.server.web.catalog import find_tasks
 from code_review_env.server.web.layout import Desk
 from code_review_env.server.web.links import read_link
 from code_review_env.server.web.plays import Play, Plays, read_ticket
-from code_review_env.tasks.words import EnvName
+from code_review_env.tasks.field_types import EnvName
 
 Updates = dict[Any, Any]  # new values, by component
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import gradio as gr
 
+from code_review_env.registry import ENVS
 from code_review_env.server.web.views import render
-from code_review_env.tasks.words import DIFFICULTIES, ENVS, SEVERITIES, SPLITS
+from code_review_env.tasks.field_types import DIFFICULTIES, SEVERITIES, SPLITS
 
 _FIRST_DIFFICULTY = {"review": "easy", "fix": "easy", "refactor": "all"}
 _VERDICTS = {"flag_bug": "Flag a bug", "approve": "Approve", "ignore": "Ignore"}

@@ -8,7 +8,8 @@ import gradio as gr
 from fastapi import FastAPI
 from starlette.types import ASGIApp
 
-from code_review_env.server.environments.dispatcher import NAME
+from code_review_env.environments.dispatcher import NAME
+from code_review_env.registry import ENVS
 from code_review_env.server.service import Service
 from code_review_env.server.store import EpisodeStore
 from code_review_env.server.web.handlers import Updates, Visit, notice_of
@@ -16,7 +17,6 @@ from code_review_env.server.web.layout import Catalog, Desk, pane
 from code_review_env.server.web.plays import Plays
 from code_review_env.server.web.theme import look
 from code_review_env.server.web.views import render
-from code_review_env.tasks.words import ENVS
 
 
 def build_page(service: Service, store: EpisodeStore) -> ASGIApp:

@@ -90,18 +90,15 @@ class Plays:
         await self._lint_a_new_stage(play)
 
     async def rule_agents_action(self, play: Play) -> dict[str, Any]:
-        from code_review_env.evaluation.rules import RuleAgent  # it sits above the server
-
         seen = play.observation
         if seen.done:
             raise UserError("The episode is over. Start a new one.")
         if len(getattr(seen, "messy_code", "")) > _MOST_CHARS_FOR_THE_AGENT:
             raise UserError("That file is too long for the rule-based agent.")
         # Off the event loop, since the agent runs Ruff.
-        answer = await self.service.scheduler.run(
-            play.client, lambda: asyncio.run(RuleAgent().answer(seen))
-        )
-        return answer.action.model_dump()
+        rule_action = play.environment.require_running().rule_action
+        action = await self.service.scheduler.run(play.client, lambda: rule_action(seen))
+        return dict(action.model_dump())
 
     def _find(self, ticket: Ticket, client: str) -> Play:
         session = self._store.find(ticket.key, client)

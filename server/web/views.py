@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from code_review_env.environments.code import TRIES
+from code_review_env.environments.review.prompt import review_rules
 from code_review_env.graders import StageVerdict, Verdict, episodes, feedback, refactor
 from code_review_env.graders.review import LADDER, Rung
 from code_review_env.models import CodeFixObservation, CodeReviewObservation, RefactorObservation
-from code_review_env.server.environments.base import TRIES
-from code_review_env.server.environments.prompts import review_rules
 from code_review_env.server.web.links import make_link
 from code_review_env.server.web.listings import change_lines, coloured, diff_lines, prose
 from code_review_env.server.web.plays import Play

@@ -4,9 +4,11 @@ import hashlib
 import json
 from collections.abc import Sequence
 
+from code_review_env.environments import spec_of
 from code_review_env.errors import UserError, unknown
+from code_review_env.registry import ENVS
 from code_review_env.tasks import Entry, Pack
-from code_review_env.tasks.words import DIFFICULTIES, ENVS, SPLITS, DifficultyOrAll, EnvName, Split
+from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS, DifficultyOrAll, EnvName, Split
 
 
 def matching(
@@ -38,7 +40,7 @@ def spread_sample(entries: Sequence[Entry], limit: int | None, seed: int) -> lis
         raise UserError(f"limit must be at least 1, not {limit}.")
 
     def place(entry: Entry) -> tuple[str, str, str, int, int]:
-        label = json.loads(entry.json).get("label", "")
+        label = spec_of(entry.env).facts(entry.task()).label or ""
         return entry.env, entry.difficulty, label, _draw(seed, entry.program), _draw(seed, entry.id)
 
     if limit is not None and limit < len(entries):

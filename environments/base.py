@@ -2,36 +2,67 @@
 
 import uuid
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.types import Action
 
-from code_review_env.errors import Conflict, UserError
+from code_review_env.environments.selection import Selection, select
+from code_review_env.environments.tools import Cost, Tool
+from code_review_env.errors import Conflict, UserError, unknown
 from code_review_env.graders import episode_score, train_payment
 from code_review_env.models import EpisodeObservation, EpisodeState, ResetOptions, parse_action
-from code_review_env.server.environments.selection import Selection, select
 from code_review_env.tasks import Library
-from code_review_env.tasks.words import EnvName
+from code_review_env.tasks.field_types import EnvName
 
-TRIES = 5
 NO_EPISODE = "There is no episode yet. Call reset first."
+NO_MORE_CALLS = "The episode is over. Call no more tools."
 
 ActionT = TypeVar("ActionT", bound=Action)
 ObservationT = TypeVar("ObservationT", bound=EpisodeObservation)
 
 
-class Move(NamedTuple):
-    reward: float
+class StepOutcome(NamedTuple):
+    reward: float | None  # None for a step that pays nothing, such as reading a file
     feedback: str
     record: dict[str, Any]  # for `state.history`
     done: bool
+    status: str | None = None  # of the code that was graded, for `/metrics`
 
 
 class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, ObservationT]):
     SUPPORTS_CONCURRENT_SESSIONS = True
     name: ClassVar[EnvName]
+    action_type: type[ActionT]
+    observation_type: type[ObservationT]
+    tools: ClassVar[Sequence[type[Tool]]]
+    # Follows the prompt for a model that answers by calling tools.
+    tool_instruction: ClassVar[str] = ""
+
+    outcome: StepOutcome | None = None  # of the last step
+
+    @classmethod
+    @abstractmethod
+    def read_action(cls, said: str) -> tuple[ActionT, bool]:
+        """The action in a model's answer, and whether there was one to read."""
+
+    @classmethod
+    @abstractmethod
+    def rule_action(cls, seen: ObservationT) -> ActionT:
+        """What the rule-based agent does. Like any agent, it sees only the observation."""
+
+    @classmethod
+    @abstractmethod
+    def action_name(cls, action: ActionT) -> str:
+        """One word for a log line."""
+
+    @classmethod
+    def tool(cls, name: str) -> type[Tool]:
+        for tool in cls.tools:
+            if tool.name == name:
+                return tool
+        raise UserError(unknown("tool", name, (tool.name for tool in cls.tools)))
 
     def __init__(self, library: Library | None = None) -> None:
         super().__init__()
@@ -39,10 +70,13 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
         self._state = EpisodeState()
 
     @abstractmethod
+    def cost(self, action: ActionT) -> Cost: ...
+
+    @abstractmethod
     def _begin(self, selection: Selection) -> None: ...
 
     @abstractmethod
-    def _play(self, action: ActionT) -> Move:
+    def _play(self, action: ActionT) -> StepOutcome:
         """Changes nothing until grading, which may raise, is over."""
 
     @abstractmethod
@@ -75,32 +109,41 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
             difficulty=options.difficulty,
             reward_mode=options.reward_mode,
         )
+        self.outcome = None
         self._begin(selection)
         return self._observation(reward=None, feedback="")
+
+    def accept(self, action: Action | Mapping[str, Any]) -> ActionT:
+        """The action as this environment's type. Raises UserError unless it can be taken now."""
+        if self._state.env is None:
+            raise Conflict(NO_EPISODE)
+        if self._state.done:
+            raise Conflict("The episode is done. Call reset to start another.")
+        accepted: ActionT = parse_action(self.name, action)
+        return accepted
 
     def step(
         self, action: ActionT | Mapping[str, Any], timeout_s: float | None = None, **kwargs: Any
     ) -> ObservationT:
-        state = self._state
-        if state.env is None:
-            raise Conflict(NO_EPISODE)
-        if state.done:
-            raise Conflict("The episode is done. Call reset to start another.")
-        move = self._play(parse_action(self.name, action))
-
+        self.outcome = outcome = self._play(self.accept(action))
+        state, reward = self._state, outcome.reward or 0.0
         update: dict[str, Any] = {
             "step_count": state.step_count + 1,
-            "rewards": [*state.rewards, move.reward],
-            "history": [*state.history, move.record],
-            "done": move.done,
+            "rewards": [*state.rewards, reward],
+            "history": [*state.history, outcome.record],
+            "done": outcome.done,
         }
         trajectory = {**vars(state), **update}
-        if move.done:
+        if outcome.done:
             update["episode_score"] = episode_score(trajectory)
         self._state = state.model_copy(update=update)
         if state.reward_mode == "train":
-            return self._observation(train_payment(trajectory) if move.done else 0.0, move.feedback)
-        return self._observation(move.reward, move.feedback)
+            reward = train_payment(trajectory) if outcome.done else 0.0
+        return self._observation(reward, outcome.feedback)
+
+    def tool_reply(self, seen: ObservationT) -> str:
+        """What a model reads after its call. By default not the feedback, which has the label."""
+        return NO_MORE_CALLS
 
     def _observation(self, reward: float | None, feedback: str) -> ObservationT:
         state = self._state

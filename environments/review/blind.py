@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from code_review_env.authoring.classifier import Classifier
+from code_review_env.environments.classifier import Classifier
 from code_review_env.graders.comments import naming_comment
 from code_review_env.tasks import ReviewTask
+from code_review_env.tasks.field_types import SEVERITIES, ActionType, Severity
 from code_review_env.tasks.hints import has_tests, risk_hints, touches_auth
-from code_review_env.tasks.words import SEVERITIES, ActionType, Severity
 
 _TOKEN = re.compile(r"\w+|[^\w\s]+")
 

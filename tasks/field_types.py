@@ -1,9 +1,12 @@
-"""The closed sets of names that tasks, actions and requests share."""
+"""The types of the fields that tasks, actions and requests share."""
 
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, GetPydanticSchema
 from pydantic_core import PydanticCustomError
+
+from code_review_env.errors import unknown
+from code_review_env.registry import ENVS
 
 MAX_CODE_BYTES = 256 << 10
 
@@ -14,6 +17,12 @@ def _fold(value: object) -> object:
 
 def _number_as_text(value: object) -> object:
     return str(value) if type(value) is int else value
+
+
+def _in_the_table(name: str) -> str:
+    if name not in ENVS:
+        raise PydanticCustomError("env", "{message}", {"message": unknown("env", name, ENVS)})
+    return name
 
 
 def _within_size(code: str) -> str:
@@ -29,7 +38,11 @@ def _within_size(code: str) -> str:
 # Letter case and outer spaces don't matter in a field that is annotated with this.
 Folded = BeforeValidator(_fold)
 
-EnvName = Literal["review", "fix", "refactor"]
+EnvName = Annotated[
+    str,
+    AfterValidator(_in_the_table),
+    GetPydanticSchema(get_pydantic_json_schema=lambda *_: {"type": "string", "enum": [*ENVS]}),
+]
 Difficulty = Literal["easy", "medium", "hard"]
 DifficultyOrAll = Literal["easy", "medium", "hard", "all"]
 Split = Literal["train", "validation", "test"]
@@ -38,7 +51,6 @@ Label = Literal["bug", "safe", "trivial"]
 ActionType = Literal["flag_bug", "approve", "ignore", "forfeit"]
 RewardMode = Literal["step", "train"]
 
-ENVS: tuple[EnvName, ...] = get_args(EnvName)
 DIFFICULTIES: tuple[Difficulty, ...] = get_args(Difficulty)
 SPLITS: tuple[Split, ...] = get_args(Split)
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)

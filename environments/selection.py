@@ -5,12 +5,12 @@ import secrets
 from dataclasses import dataclass
 from typing import cast
 
+from code_review_env.environments import spec_of
 from code_review_env.errors import UserError, quoted, unknown
 from code_review_env.models import ResetOptions
+from code_review_env.registry import ENVS
 from code_review_env.tasks import Entry, Library, Pack
-from code_review_env.tasks.words import DIFFICULTIES, ENVS, SPLITS, EnvName, Split
-
-DIFFS_PER_DIFFICULTY = 5
+from code_review_env.tasks.field_types import SPLITS, EnvName, Split
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Selection:
 
 def select(library: Library, options: ResetOptions, default_env: EnvName) -> Selection:
     pack_name, env, split = _resolve_split(options)
-    pack = library[pack_name or "classic"]
+    pack = library[pack_name or spec_of(env or default_env).default_pack]
     # 48 bits, so that it survives a trip through JavaScript.
     seed = secrets.randbits(48) if options.seed is None else options.seed
 
@@ -58,7 +58,7 @@ def parse_split(name: str) -> tuple[str | None, EnvName | None, Split]:
         return None, None, split
     if parts[1].lower() not in ENVS:
         raise UserError(unknown("env", parts[1], ENVS))
-    return parts[0], cast(EnvName, parts[1].lower()), split
+    return parts[0], parts[1].lower(), split
 
 
 def _resolve_split(options: ResetOptions) -> tuple[str | None, EnvName | None, Split | None]:
@@ -90,13 +90,9 @@ def _at_index(pack: Pack, env: EnvName, split: Split | None, index: int) -> Entr
 def _sample(
     pack: Pack, env: EnvName, options: ResetOptions, split: Split | None, rng: random.Random
 ) -> list[Entry]:
-    if not (candidates := pack.select(env, options.difficulty, split)):
+    if not pack.select(env, options.difficulty, split):
         raise _nothing_matches(pack, env, options.difficulty, split)
-    if env != "review":
-        return [rng.choice(candidates)]
-    levels = DIFFICULTIES if options.difficulty == "all" else (options.difficulty,)
-    pools = (pack.select(env, level, split) for level in levels)
-    return [e for pool in pools for e in rng.sample(pool, min(DIFFS_PER_DIFFICULTY, len(pool)))]
+    return spec_of(env).draw(pack, options.difficulty, split, rng)
 
 
 def _nothing_matches(pack: Pack, env: str, difficulty: str, split: str | None) -> UserError:

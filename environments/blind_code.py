@@ -1,14 +1,18 @@
 """Policies for `fix` and `refactor` that don't understand code. Each says whether it would pass."""
 
 import re
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
-from code_review_env.graders import Status, grade_fix, grade_stage
-from code_review_env.tasks import Case, FixTask, RefactorTask, Stage, Task
-from code_review_env.tasks.words import Difficulty
+from code_review_env.environments import auditing, spec_of
+from code_review_env.environments.auditing import Row
+from code_review_env.environments.spec import Spec, TaskT
+from code_review_env.parallel import thread_map
+from code_review_env.tasks import Case, Entry, Pack, Task
+from code_review_env.tasks.field_types import Difficulty
 
 _FUNCTION = re.compile(r"(?m)^def (\w+)")
 
@@ -23,22 +27,31 @@ class Exercise(NamedTuple):
     passes: Callable[[str, Sequence[Case]], bool]
 
 
+class CodeSpec(Spec[TaskT]):
+    """An environment whose answer is one file, and which these policies can so play."""
+
+    @abstractmethod
+    def exercises(self, task: TaskT) -> list[Exercise]: ...
+
+    def audit(self, pack: Pack) -> Iterator[Row]:
+        played = self._exercises_of(auditing.played(pack, self.name))
+        for name, policy in {"oracle": oracle, **POLICIES}.items():
+            results = zip((e.difficulty for e in played), thread_map(policy, played))
+            limit = None if policy is oracle else 0
+            yield auditing.row(self.name, name, auditing.TRAIN_PAYMENT, limit, results)
+
+    def blind_payments(self, entries: Sequence[Entry]) -> dict[str, float]:
+        played = self._exercises_of(entries)
+        return {name: fmean(thread_map(policy, played)) for name, policy in POLICIES.items()}
+
+    def _exercises_of(self, entries: Sequence[Entry]) -> list[Exercise]:
+        return [exercise for entry in entries for exercise in exercises(entry.task())]
+
+
 def exercises(task: Task) -> list[Exercise]:
-    if isinstance(task, FixTask):
-
-        def fixes(code: str, cases: Sequence[Case]) -> bool:
-            return grade_fix(task.model_copy(update={"cases": cases}), code).status == Status.PASSED
-
-        return [Exercise(task.difficulty, task.broken_code, task.solution, task.cases, fixes)]
-    assert isinstance(task, RefactorTask)
-
-    def clears(stage: Stage, code: str, cases: Sequence[Case]) -> bool:
-        return grade_stage(stage.model_copy(update={"cases": cases}), code, task.time_limit).cleared
-
-    return [
-        Exercise(s.stage, s.messy_code, s.solution, s.cases, partial(clears, s))
-        for s in task.stages
-    ]
+    spec = spec_of(task.env)
+    assert isinstance(spec, CodeSpec)
+    return spec.exercises(task)
 
 
 def oracle(exercise: Exercise) -> bool:

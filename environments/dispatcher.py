@@ -1,4 +1,4 @@
-"""One OpenEnv environment that plays whichever of the three `reset` names."""
+"""One OpenEnv environment that plays whichever environment `reset` names."""
 
 from collections.abc import Mapping
 from importlib.metadata import metadata
@@ -8,30 +8,25 @@ from typing import Any
 from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.types import Action, EnvironmentMetadata
 
+from code_review_env.environments import spec_of
+from code_review_env.environments.base import NO_EPISODE, BaseEnvironment
+from code_review_env.environments.selection import parse_split, select
 from code_review_env.errors import Conflict
 from code_review_env.models import AnyObservation, EpisodeState, ResetOptions
-from code_review_env.server.environments.base import NO_EPISODE
-from code_review_env.server.environments.fix import FixEnvironment
-from code_review_env.server.environments.refactor import RefactorEnvironment
-from code_review_env.server.environments.review import ReviewEnvironment
-from code_review_env.server.environments.selection import parse_split, select
+from code_review_env.registry import DEFAULT_ENV, ENVS, Column
 from code_review_env.tasks import Entry, Library
-from code_review_env.tasks.words import ENVS, SPLITS, EnvName
+from code_review_env.tasks.field_types import SPLITS, EnvName
 
 NAME = "code-review-env"
 
-AnyEnvironment = ReviewEnvironment | FixEnvironment | RefactorEnvironment
-ENVIRONMENTS: dict[EnvName, type[AnyEnvironment]] = {
-    "review": ReviewEnvironment,
-    "fix": FixEnvironment,
-    "refactor": RefactorEnvironment,
-}
+AnyEnvironment = BaseEnvironment[Any, Any]
+ENVIRONMENTS: Column[type[AnyEnvironment]] = Column(lambda spec: spec.environment_type)
 
 
 class CodeReviewEnvironment(Environment[Any, Any, EpisodeState]):
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, library: Library | None = None, default_env: EnvName = "review") -> None:
+    def __init__(self, library: Library | None = None, default_env: EnvName = DEFAULT_ENV) -> None:
         super().__init__()
         self._library = library or Library()
         self._default_env = default_env
@@ -48,15 +43,21 @@ class CodeReviewEnvironment(Environment[Any, Any, EpisodeState]):
 
     def start(self, options: ResetOptions) -> AnyObservation:
         selection = select(self._library, options, self._default_env)
-        self.running = ENVIRONMENTS[selection.env](self._library)
-        return self.running.start(selection, options)
+        environment = ENVIRONMENTS[selection.env](self._library)
+        observation: AnyObservation = environment.start(selection, options)
+        self.running = environment
+        return observation
+
+    def require_running(self) -> AnyEnvironment:
+        if self.running is None:
+            raise Conflict(NO_EPISODE)
+        return self.running
 
     def step(
         self, action: Action | Mapping[str, Any], timeout_s: float | None = None, **kwargs: Any
     ) -> AnyObservation:
-        if self.running is None:
-            raise Conflict(NO_EPISODE)
-        return self.running.step(action)  # type: ignore[arg-type]
+        observation: AnyObservation = self.require_running().step(action)
+        return observation
 
     # OpenEnv's Task API. A split's full name is PACK/ENV/SPLIT.
 
@@ -86,8 +87,9 @@ class CodeReviewEnvironment(Environment[Any, Any, EpisodeState]):
 
     def _split(self, name: str) -> tuple[str, list[Entry]]:
         pack, env, split = parse_split(name)
-        pack = pack or "classic"
-        return pack, self._library[pack].select(env or self._default_env, split=split)
+        env = env or self._default_env
+        pack = pack or spec_of(env).default_pack
+        return pack, self._library[pack].select(env, split=split)
 
     def get_metadata(self) -> EnvironmentMetadata:
         project = metadata(NAME)

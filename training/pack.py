@@ -5,16 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from code_review_env.errors import UserError, unknown
-from code_review_env.evaluation.answers import read_answer
-from code_review_env.evaluation.rollouts import CodeRollout, ReviewRollout, Rollout
-from code_review_env.evaluation.sampling import matching, spread_sample
+from code_review_env.environments import spec_of
+from code_review_env.environments.answers import read_answer
+from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.sampling import matching, spread_sample
+from code_review_env.errors import UserError
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
 from code_review_env.parallel import thread_map
-from code_review_env.server.environments import CodeReviewEnvironment
 from code_review_env.tasks import Entry, Library, open_pack
-from code_review_env.tasks.words import DIFFICULTIES, ENVS, DifficultyOrAll, EnvName, Split
+from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, EnvName, Split
+from code_review_env.training.rollouts import Rollout, new_rollout
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -74,10 +75,7 @@ class TrainingPack:
 
     def environment_factory(self, env: EnvName) -> Callable[[], Rollout]:
         """For TRL's `environment_factory`: the model answers through a tool, and gets feedback."""
-        if env not in ENVS:
-            raise UserError(unknown("env", env, ENVS))
-        kind = ReviewRollout if env == "review" else CodeRollout
-        return partial(kind, partial(self._start, env=env))
+        return partial(new_rollout, spec_of(env).name, partial(self._start, env=env))
 
     def _start(
         self, task_id: str, difficulty: str, env: EnvName | None = None

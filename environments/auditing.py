@@ -1,0 +1,61 @@
+"""What every environment's audit shares: which tasks it plays, and the rows that it gives."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from code_review_env.tasks import Entry, Pack
+from code_review_env.tasks.field_types import DIFFICULTIES
+
+TRAIN_PAYMENT = "train payment"
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Row:
+    env: str
+    policy: str
+    measure: str
+    limit: float | None
+    tasks: int
+    scores: dict[str, float]  # by difficulty, and `all`
+
+    @property
+    def too_good(self) -> bool:
+        return self.limit is not None and max(self.scores.values()) > self.limit + 1e-9
+
+
+def row(
+    env: str, policy: str, measure: str, limit: float | None, results: Iterable[tuple[str, float]]
+) -> Row:
+    """`results` has each task's difficulty and score."""
+    scores = defaultdict(list)
+    for difficulty, score in results:
+        scores[difficulty].append(score)
+        scores["all"].append(score)
+    means = {name: round(fmean(scores[name]), 6) for name in (*DIFFICULTIES, "all") if scores[name]}
+    return Row(env, policy, measure, limit, len(scores["all"]), means)
+
+
+def played(pack: Pack, env: str) -> list[Entry]:
+    """The test split, or all the tasks unless the pack has both `train` and `test`."""
+    return pack.select(env, split="test" if _holds_tasks_out(pack, env) else None)
+
+
+def folds(pack: Pack, env: str) -> list[tuple[list[Entry], list[Entry]]]:
+    """The tasks to fit a policy on, each time with those that it then plays."""
+    entries = played(pack, env)
+    if _holds_tasks_out(pack, env):
+        return [(pack.select(env, split="train"), entries)]
+    # Cross-validated by program, so that no policy is fitted on what it plays.
+    programs = sorted({entry.program for entry in entries})
+    return [
+        ([e for e in entries if e.program not in out], [e for e in entries if e.program in out])
+        for out in (set(programs[fold::_FOLDS]) for fold in range(_FOLDS))
+    ]
+
+
+def _holds_tasks_out(pack: Pack, env: str) -> bool:
+    return bool(pack.select(env, split="train") and pack.select(env, split="test"))

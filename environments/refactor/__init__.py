@@ -1,0 +1,59 @@
+"""`refactor`: a curriculum of three stages, scored on tests and Ruff."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from code_review_env.environments.blind_code import CodeSpec, Exercise
+from code_review_env.environments.spec import Checked
+from code_review_env.graders import grade_stage
+from code_review_env.graders.episodes import rewards_by, tidy
+from code_review_env.graders.feedback import stage_feedback
+from code_review_env.registry import Trajectory
+from code_review_env.tasks import Case, RefactorTask, Stage
+
+
+class RefactorSpec(CodeSpec[RefactorTask]):
+    name, task_type = "refactor", RefactorTask
+
+    def load_environment(self) -> type[Any]:
+        from code_review_env.environments.refactor.episode import RefactorEnvironment
+
+        return RefactorEnvironment
+
+    def episode_score(self, trajectory: Trajectory) -> float:
+        last = [rewards[-1] for rewards in rewards_by("stage", trajectory).values()]
+        return tidy(sum(last) / _stage_count(trajectory))
+
+    def payment(self, trajectory: Trajectory) -> float:
+        cleared = sum(bool(step["cleared"]) for step in trajectory["history"])
+        return cleared / _stage_count(trajectory)
+
+    def describe(self, task: RefactorTask) -> str:
+        return task.stages[0].description
+
+    def check(self, task: RefactorTask, result: Checked) -> None:
+        for stage in task.stages:
+            solved = grade_stage(stage, stage.solution, task.time_limit)
+            if solved.reward != 1:
+                earns = f"the {stage.stage} solution earns {solved.reward:.2f}"
+                result.faults.append(f"{earns}. {stage_feedback(solved)}")
+            if grade_stage(stage, stage.messy_code, task.time_limit).cleared:
+                result.faults.append(f"the {stage.stage} stage is cleared by its messy code")
+
+    def exercises(self, task: RefactorTask) -> list[Exercise]:
+        def clears(stage: Stage, code: str, cases: Sequence[Case]) -> bool:
+            with_cases = stage.model_copy(update={"cases": cases})
+            return grade_stage(with_cases, code, task.time_limit).cleared
+
+        return [
+            Exercise(s.stage, s.messy_code, s.solution, s.cases, partial(clears, s))
+            for s in task.stages
+        ]
+
+
+def _stage_count(trajectory: Trajectory) -> int:
+    return 3 if trajectory.get("difficulty", "all") == "all" else 1
+
+
+SPEC = RefactorSpec()

@@ -1,0 +1,73 @@
+"""Episodes in which every step is a call of a tool, and most steps pay nothing."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from openenv.core.env_server.types import Action
+from pydantic import ValidationError
+
+from code_review_env.environments.base import BaseEnvironment, ObservationT, StepOutcome
+from code_review_env.environments.tools import Cost, Tool
+from code_review_env.errors import describe
+from code_review_env.models import ToolAction
+
+ToolActionT = TypeVar("ToolActionT", bound=ToolAction)
+
+
+class Mistake(Exception):
+    """The model's own, inside a call. It uses a step, and the model reads the message."""
+
+
+class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
+    most_steps: int
+    result = ""  # of the last call
+
+    @abstractmethod
+    def _use(self, call: Tool) -> str | StepOutcome:
+        """The tool's output, or the outcome of a call that pays. May raise Mistake."""
+
+    @abstractmethod
+    def _out_of_steps(self) -> StepOutcome: ...
+
+    @property
+    def steps_left(self) -> int:
+        return self.most_steps - self.state.step_count
+
+    @classmethod
+    def action_name(cls, action: ToolActionT) -> str:
+        return action.tool
+
+    def accept(self, action: Action | Mapping[str, Any]) -> ToolActionT:
+        accepted = super().accept(action)
+        self.tool(accepted.tool)
+        return accepted
+
+    def cost(self, action: ToolActionT) -> Cost:
+        return self.tool(action.tool).cost
+
+    def tool_reply(self, seen: ObservationT) -> str:
+        return super().tool_reply(seen) if seen.done else self.result
+
+    def _play(self, action: ToolActionT) -> StepOutcome:
+        try:
+            used = self._use(self._call(action))
+        except Mistake as mistake:
+            used = f"Error: {mistake}"
+        self.result = used if isinstance(used, str) else ""
+        if isinstance(used, str):
+            used = (
+                self._out_of_steps() if self.steps_left == 1 else StepOutcome(None, "", {}, False)
+            )
+        record = {"task_id": self.task_id, "tool": action.tool, **used.record}
+        return used._replace(record=record)
+
+    def _call(self, action: ToolActionT) -> Tool:
+        tool = self.tool(action.tool)
+        # Models write null for an argument that they mean to leave out.
+        given = {name: value for name, value in action.arguments.items() if value is not None}
+        try:
+            return tool.model_validate(given)
+        except ValidationError as error:
+            takes = ", ".join(tool.model_fields) or "no arguments"
+            raise Mistake(f"{describe(error)}. {tool.name} takes: {takes}.") from None

@@ -1,0 +1,29 @@
+"""Figures and other people's text, as they are printed."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_ABSENT = "-"
+
+
+def printable(text: str) -> str:
+    """One line, with nothing that a terminal would obey."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def number(value: float | None, sign: str = "") -> str:
+    return _ABSENT if value is None else f"{value:{sign}.3f}"
+
+
+def span(interval: Sequence[float] | None, sign: str = "") -> str:
+    return " to ".join(number(end, sign) for end in interval) if interval else _ABSENT
+
+
+def percent(share: float | None) -> str:
+    return _ABSENT if share is None else f"{share:.0%}"
+
+
+def rate(figures: Mapping[str, Any]) -> str:
+    if not figures["of"]:
+        return _ABSENT
+    return f"{percent(figures['rate'])} ({figures['count']} of {figures['of']})"

@@ -1,0 +1,1 @@
+"""Packs and episodes in the shapes that RL trainers take."""

@@ -1,0 +1,88 @@
+"""Episodes for TRL's `environment_factory`.
+
+TRL gives the model every public method but `reset` and `get_reward` as a tool, described by its
+signature and docstring. Those methods are made from the environment's tools, so add no other.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+from code_review_env.environments.base import NO_MORE_CALLS
+from code_review_env.environments.dispatcher import ENVIRONMENTS, CodeReviewEnvironment
+from code_review_env.environments.tools import Tool
+from code_review_env.errors import Conflict, UserError
+from code_review_env.graders import train_payment
+from code_review_env.models import AnyObservation
+
+Start = Callable[[str, str], tuple[CodeReviewEnvironment, AnyObservation]]
+
+
+class Rollout:
+    def __init__(self, start: Start) -> None:
+        self._start = start
+        self._environment = CodeReviewEnvironment()
+        self._fault: Exception | None = None
+
+    def reset(self, *, task_id: str, difficulty: str = "all", **other_columns: object) -> str:
+        """Starts the row's task. TRL adds the text that this returns to the row's prompt."""
+        self._environment, _ = self._start(task_id, difficulty)
+        self._fault = None
+        return f"\n\n{self._environment.require_running().tool_instruction}"
+
+    def get_reward(self) -> float:
+        """The `train` payment for the episode as it stands. With no answer, that is 0."""
+        if self._fault:
+            raise self._fault
+        state = self._environment.state
+        return train_payment(state.model_dump()) if state.rewards else 0.0
+
+    def _call(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        running = self._environment.require_running()
+        if running.state.done:
+            raise Conflict(NO_MORE_CALLS)
+        try:
+            return running.tool_reply(running.step(running.tool(tool).action(arguments)))
+        except UserError:
+            raise
+        except Exception as fault:
+            # TRL shows a tool's error to the model and goes on, so `get_reward` raises it again.
+            self._fault = fault
+            raise RuntimeError("The answer could not be graded.") from fault
+
+
+def new_rollout(env: str, start: Start) -> Rollout:
+    return rollout_type(ENVIRONMENTS[env])(start)
+
+
+@cache
+def rollout_type(environment: Any) -> type[Rollout]:
+    methods = {tool.name: _as_method(tool) for tool in environment.tools}
+    return type(f"{environment.name.title()}Rollout", (Rollout,), methods)
+
+
+def _as_method(tool: type[Tool]) -> Callable[..., str]:
+    fields = tool.model_fields
+
+    def method(self: Rollout, *values: Any, **named: Any) -> str:
+        return self._call(tool.name, {**dict(zip(fields, values)), **named})
+
+    kind, no_default = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.empty
+    parameters = [
+        inspect.Parameter(
+            name,
+            kind,
+            default=no_default if f.is_required() else f.default,
+            annotation=f.annotation,
+        )
+        for name, f in fields.items()
+    ]
+    described = "".join(f"\n    {name}: {field.description}" for name, field in fields.items())
+    method.__name__ = method.__qualname__ = tool.name
+    method.__doc__ = tool.description() + (f"\n\nArgs:{described}" if fields else "")
+    method.__annotations__ = {**{p.name: p.annotation for p in parameters}, "return": str}
+    vars(method)["__signature__"] = inspect.Signature(
+        [inspect.Parameter("self", kind), *parameters], return_annotation=str
+    )
+    return method
