@@ -12,6 +12,7 @@ from pydantic_settings import (
 )
 
 from code_review_env.errors import UserError, describe_field
+from code_review_env.registry import DEFAULT_ENV
 from code_review_env.tasks.field_types import EnvName, Folded
 
 PREFIX = "CODE_REVIEW_ENV_"
@@ -43,7 +44,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=7860, ge=0, le=65535)
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
-    default: Annotated[EnvName, Folded] = "review"
+    default: Annotated[EnvName, Folded] = DEFAULT_ENV
     token: Annotated[SecretStr | None, BeforeValidator(_not_blank)] = None
     max_sessions: PositiveInt = 2048
     max_queue: PositiveInt = 4096
