@@ -70,7 +70,7 @@ class EpisodeObservation(Observation):
     # An older client must be able to read a newer server's observations.
     model_config = ConfigDict(extra="ignore")
 
-    env: str
+    env: str = ""  # each environment gives its name
     feedback: str = ""
     prompt: str = Field(description="Complete text for a language model, with the answer format")
     episode_score: float | None = None

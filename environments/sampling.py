@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Sequence
 
-from code_review_env.environments import spec_of
 from code_review_env.errors import UserError, unknown
 from code_review_env.registry import ENVS
 from code_review_env.tasks import Entry, Pack
@@ -40,7 +39,7 @@ def spread_sample(entries: Sequence[Entry], limit: int | None, seed: int) -> lis
         raise UserError(f"limit must be at least 1, not {limit}.")
 
     def place(entry: Entry) -> tuple[str, str, str, int, int]:
-        label = spec_of(entry.env).facts(entry.task()).label or ""
+        label = json.loads(entry.json).get("label", "")
         return entry.env, entry.difficulty, label, _draw(seed, entry.program), _draw(seed, entry.id)
 
     if limit is not None and limit < len(entries):

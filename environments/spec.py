@@ -30,7 +30,7 @@ class Checked:
 
 
 class Facts(NamedTuple):
-    """A task's answer in outline. A sample is balanced by it, and a run records it."""
+    """A task's answer in outline. A run records it, so that its report needs no pack."""
 
     label: str | None = None
     weakness: str | None = None

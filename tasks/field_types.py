@@ -3,9 +3,8 @@
 from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, GetPydanticSchema
-from pydantic_core import PydanticCustomError
+from pydantic_core import PydanticCustomError, PydanticKnownError
 
-from code_review_env.errors import unknown
 from code_review_env.registry import ENVS
 
 MAX_CODE_BYTES = 256 << 10
@@ -21,7 +20,9 @@ def _number_as_text(value: object) -> object:
 
 def _in_the_table(name: str) -> str:
     if name not in ENVS:
-        raise PydanticCustomError("env", "{message}", {"message": unknown("env", name, ENVS)})
+        *others, last = map(repr, ENVS)
+        expected = {"expected": f"{', '.join(others)} or {last}"}
+        raise PydanticKnownError("literal_error", expected)
     return name
 
 
