@@ -55,6 +55,7 @@ class Spec(ABC, Generic[TaskT]):
     default_pack = "classic"
     runs_code = True  # in an episode
     report: Report | None = None
+    page: str | None = None  # its `Page`, as "module:name", since that imports OpenEnv
 
     @abstractmethod
     def load_environment(self) -> "type[BaseEnvironment[Any, Any]]":

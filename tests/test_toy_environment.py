@@ -10,6 +10,7 @@ import pytest
 from pydantic import Field
 from servers import scripted_model, serving
 from support import write_jsonl
+from visitors import Visitor, chromium
 
 from code_review_env import CodeReviewEnv, ServerError, TrainingPack
 from code_review_env.environments import Spec, register, unregister
@@ -151,6 +152,20 @@ def test_over_http_where_mistakes_use_steps(toy_url):
         assert http.get("/tasks", params={"pack": "words", "env": "guess"}).json()["total"] == 2
         assert "GuessObservation" in http.get("/schema").text
         assert 'code_review_env_step_seconds_count{env="guess"}' in http.get("/metrics").text
+
+
+@pytest.mark.slow
+def test_with_no_page_it_is_listed_in_the_playground_but_has_no_tab(pack):
+    with serving(packs=(str(pack),), default="guess") as server, chromium() as browser:
+        visitor = Visitor(browser, f"{server.url}/web/?pack=words&task=word-2")
+        visitor.sees(".notice", "The guess environment can't be played on this page.")
+        visitor.sees("#review .status", "Diff 1")
+        tabs = visitor.page.get_by_role("tab").all_text_contents()
+        assert [tab.strip() for tab in tabs] == ["Review", "Fix", "Refactor", "Tasks"]
+        visitor.opens("Tasks")
+        visitor.chooses("Pack", "words")
+        assert "Guess the word." in visitor.sees(".entry:not([href])", "word-2")
+        assert "Play" not in visitor.sees(".catalog") and not visitor.mishaps
 
 
 def test_checked_evaluated_and_reported(pack, cli, tmp_path):

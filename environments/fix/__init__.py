@@ -13,6 +13,7 @@ from code_review_env.tasks import Case, FixTask
 
 class FixSpec(CodeSpec[FixTask]):
     name, task_type = "fix", FixTask
+    page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:
         from code_review_env.environments.fix.episode import FixEnvironment

@@ -15,6 +15,7 @@ from code_review_env.tasks import Case, RefactorTask, Stage
 
 class RefactorSpec(CodeSpec[RefactorTask]):
     name, task_type = "refactor", RefactorTask
+    page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:
         from code_review_env.environments.refactor.episode import RefactorEnvironment

@@ -25,6 +25,7 @@ DIFFS_PER_DIFFICULTY = 5
 
 class ReviewSpec(Spec[ReviewTask]):
     name, task_type = "review", ReviewTask
+    page = f"{__name__}.page:PAGE"
     runs_code = False
     report = ReviewReport()
 

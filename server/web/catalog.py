@@ -7,6 +7,7 @@ from typing import NamedTuple
 from code_review_env.environments import spec_of
 from code_review_env.server.schemas import TaskQuery
 from code_review_env.server.web.links import make_link
+from code_review_env.server.web.pages import pages
 from code_review_env.tasks import Entry, Library, Pack
 
 PAGE_SIZE = 20
@@ -18,31 +19,33 @@ class Row(NamedTuple):
     difficulty: str
     split: str
     description: str
-    link: str
+    link: str | None  # if its environment has a tab
 
 
-class Page(NamedTuple):
+class Found(NamedTuple):
     rows: list[Row]
     number: int
     pages: int
     total: int
 
 
-def find_tasks(library: Library, query: TaskQuery, search: str, number: int) -> Page:
+def find_tasks(library: Library, query: TaskQuery, search: str, number: int) -> Found:
     pack = library[query.pack]
     entries = pack.select(query.env, query.difficulty, query.split)
     for word in set(search[:200].casefold().split()):
         texts = _searchable(pack)
         entries = [entry for entry in entries if word in texts[entry.id]]
-    pages = max(1, ceil(len(entries) / PAGE_SIZE))
-    number = min(max(1, number), pages)
+    last = max(1, ceil(len(entries) / PAGE_SIZE))
+    number = min(max(1, number), last)
     rows = [_row(pack, e) for e in entries[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]]
-    return Page(rows, number, pages, len(entries))
+    return Found(rows, number, last, len(entries))
 
 
 def _row(pack: Pack, entry: Entry) -> Row:
-    link = make_link({"pack": pack.name, "task_id": entry.id})
-    return Row(entry.id, entry.env, entry.difficulty, entry.split, _description(entry), link)
+    page = pages().get(entry.env)
+    link = make_link({"pack": pack.name, "task_id": entry.id}) if page else None
+    difficulty = page.label_of_all if page and entry.difficulty == "all" else entry.difficulty
+    return Row(entry.id, entry.env, difficulty, entry.split, _description(entry), link)
 
 
 @lru_cache(maxsize=8)

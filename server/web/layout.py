@@ -3,41 +3,42 @@
 from typing import Any
 
 import gradio as gr
+from markupsafe import escape
 
+from code_review_env.environments.page import Editor, Form, Page
 from code_review_env.registry import ENVS
 from code_review_env.server.web.views import render
-from code_review_env.tasks.field_types import DIFFICULTIES, SEVERITIES, SPLITS
+from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS
 
-_FIRST_DIFFICULTY = {"review": "easy", "fix": "easy", "refactor": "all"}
-_VERDICTS = {"flag_bug": "Flag a bug", "approve": "Approve", "ignore": "Ignore"}
 _AGENT = "Let the rule-based agent take a turn"
+_BROWSE = "Browse every pack on this server, and play any task in it."
 
 
-class Desk:
+class EnvTab:
     """One environment's tab. Which controls show depends on `data-phase` in `status`."""
 
-    writing: gr.Code | gr.Textbox  # the code, or a review's comment
+    writing: gr.Code | gr.Textbox  # the code, or a form's text
 
-    def __init__(self, env: str, packs: list[str]) -> None:
-        self.env = env
+    def __init__(self, env: str, page: Page, packs: list[str]) -> None:
+        self.env, self.controls = env, page.controls
         with _tab(env):
             with gr.Row(elem_classes="toolbar"):
-                pane(render("parts", "intro", tab=env), "intro")
+                pane(render("parts", "intro", title=page.title, text=page.intro), "intro")
                 self.pack = _choice("Pack", packs, packs[0])
                 self.difficulty = _choice(
-                    "Difficulty", [*DIFFICULTIES, "all"], _FIRST_DIFFICULTY[env]
+                    "Difficulty", [*DIFFICULTIES, "all"], page.first_difficulty
                 )
                 self.new = gr.Button("New episode", elem_classes="new")
             self.ticket = gr.Textbox("", visible=False)
             self.notice, self.status = pane(name="notices"), pane()
-            with gr.Row(elem_classes="desk"):
+            with gr.Row(elem_classes="workspace"):
                 with gr.Column(elem_classes="work"):
                     self.task = pane()
-                    if env != "review":
+                    if isinstance(page.controls, Editor):
                         self._lay_editor()
                 with gr.Column(elem_classes="side"):
-                    if env == "review":
-                        self._lay_verdicts()
+                    if isinstance(page.controls, Form):
+                        self._lay_form(page.controls)
                     self.result = pane()
             self.connect = pane()
 
@@ -61,19 +62,15 @@ class Desk:
             self.agent = gr.Button(_AGENT, elem_classes="agent")
         pane(render("parts", "keys"), "asking")
 
-    def _lay_verdicts(self) -> None:
+    def _lay_form(self, form: Form) -> None:
         with gr.Column(elem_classes="card asking verdict"):
-            pane("<h3>Your verdict</h3>")
-            self.severity = gr.Radio(
-                SEVERITIES, value="medium", label="Severity, if you flag a bug"
-            )
-            self.writing = gr.Textbox(
-                label="Comment", lines=2, placeholder="Name the weakness or its effect"
-            )
+            pane(f"<h3>{escape(form.title)}</h3>")
+            self.choice = gr.Radio(form.choices, value=form.first_choice, label=form.choice_label)
+            self.writing = gr.Textbox(label=form.text_label, lines=2, placeholder=form.placeholder)
             with gr.Row(elem_classes="buttons"):
-                self.verdicts = {
-                    verdict: gr.Button(label, elem_classes=verdict)
-                    for verdict, label in _VERDICTS.items()
+                self.buttons = {
+                    name: gr.Button(label, elem_classes=name)
+                    for name, label in form.buttons.items()
                 }
             self.agent = gr.Button(_AGENT, elem_classes="agent")
 
@@ -83,7 +80,7 @@ class Catalog:
 
     def __init__(self, packs: list[str]) -> None:
         with _tab("tasks") as self.tab:
-            pane(render("parts", "intro", tab="tasks"), "intro")
+            pane(render("parts", "intro", title="Pick a task", text=_BROWSE), "intro")
             with gr.Row(elem_classes="toolbar filters"):
                 self.search = gr.Textbox(
                     label="Search", placeholder="Words of an id or a description", max_lines=1

@@ -9,11 +9,12 @@ from fastapi import FastAPI
 from starlette.types import ASGIApp
 
 from code_review_env.environments.dispatcher import NAME
-from code_review_env.registry import ENVS
+from code_review_env.environments.page import Editor
 from code_review_env.server.service import Service
 from code_review_env.server.store import EpisodeStore
 from code_review_env.server.web.handlers import Updates, Visit, notice_of
-from code_review_env.server.web.layout import Catalog, Desk, pane
+from code_review_env.server.web.layout import Catalog, EnvTab, pane
+from code_review_env.server.web.pages import pages
 from code_review_env.server.web.plays import Plays
 from code_review_env.server.web.theme import look
 from code_review_env.server.web.views import render
@@ -42,20 +43,22 @@ def build_page(service: Service, store: EpisodeStore) -> ASGIApp:
 class _Page:
     def __init__(self, blocks: gr.Blocks, plays: Plays) -> None:
         packs, default = plays.service.library.names, plays.service.settings.default
+        playable = pages()
+        first = default if default in playable else next(iter(playable))
         self._from_browser = [gr.Textbox(visible=False) for _ in ("address", "choice")]
         pane(render("parts", "masthead"))
-        with gr.Tabs(selected=default) as tabs:
-            desks = {env: Desk(env, packs) for env in ENVS}
+        with gr.Tabs(selected=first) as tabs:
+            env_tabs = {env: EnvTab(env, page, packs) for env, page in playable.items()}
             catalog = Catalog(packs)
-        self._visit = partial(Visit, plays, tabs, desks)
+        self._visit = partial(Visit, plays, tabs, env_tabs, env_tabs[first])
 
-        for desk in desks.values():
-            self._wire_desk(desk)
+        for tab in env_tabs.values():
+            self._wire_tab(tab)
         self._wire_catalog(catalog)
-        tickets = [desk.ticket for desk in desks.values()]
-        outputs = [tabs, *(output for desk in desks.values() for output in desk.outputs)]
+        tickets = [tab.ticket for tab in env_tabs.values()]
+        outputs = [tabs, *(output for tab in env_tabs.values() for output in tab.outputs)]
         on = partial(self._on, inputs=tickets, outputs=outputs)
-        on([blocks.load], Visit.arrive, notice=desks[default].notice, choice="location.search")
+        on([blocks.load], Visit.arrive, notice=env_tabs[first].notice, choice="location.search")
         on(
             [catalog.listing.select],
             Visit.open_link,
@@ -63,19 +66,19 @@ class _Page:
             choice="playground.chosen",
         )
 
-    def _wire_desk(self, desk: Desk) -> None:
-        on = partial(self._on, outputs=desk.outputs, notice=desk.notice)
-        choices = [desk.ticket, desk.pack, desk.difficulty]
-        on([desk.new.click], partial(Visit.new_episode, env=desk.env), choices)
-        on([desk.agent.click], Visit.take_turn, [desk.ticket])
-        if desk.env != "review":
-            send = partial(Visit.send_code, env=desk.env)
-            on([desk.send.click], send, [desk.ticket, desk.writing])
+    def _wire_tab(self, tab: EnvTab) -> None:
+        on = partial(self._on, outputs=tab.outputs, notice=tab.notice)
+        choices = [tab.ticket, tab.pack, tab.difficulty]
+        on([tab.new.click], partial(Visit.new_episode, env=tab.env), choices)
+        on([tab.agent.click], Visit.take_step, [tab.ticket])
+        if isinstance(tab.controls, Editor):
+            send = partial(Visit.send_code, editor=tab.controls)
+            on([tab.send.click], send, [tab.ticket, tab.writing])
             return
-        on([desk.result.submit], Visit.move_on, [desk.ticket])
-        for verdict, button in desk.verdicts.items():
-            judge = partial(Visit.judge, verdict=verdict)
-            on([button.click], judge, [desk.ticket, desk.severity, desk.writing])
+        on([tab.result.submit], Visit.move_on, [tab.ticket])
+        for name, button in tab.buttons.items():
+            send = partial(Visit.send_form, form=tab.controls, button=name)
+            on([button.click], send, [tab.ticket, tab.choice, tab.writing])
 
     def _wire_catalog(self, catalog: Catalog) -> None:
         async def browse(visit: Visit, *values: str) -> Updates:

@@ -4,17 +4,17 @@ import asyncio
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from code_review_env.environments.page import Step
 from code_review_env.errors import NotFound, UserError
-from code_review_env.graders import StageVerdict, Verdict
-from code_review_env.graders.lint import Finding, lint
-from code_review_env.models import AnyObservation, RefactorObservation, parse_action
+from code_review_env.models import EpisodeState, parse_action
 from code_review_env.server.service import Service, Session
 from code_review_env.server.store import EpisodeStore
 from code_review_env.server.web.links import arguments_of, with_seed
+from code_review_env.server.web.pages import pages
 
 _LONGEST_EPISODE = 15
 _MOST_CHARS_FOR_THE_AGENT = 20_000  # its patterns take quadratic time on contrived code
@@ -28,36 +28,30 @@ class Ticket(BaseModel):
     actions: list[dict[str, str]] = Field(max_length=_LONGEST_EPISODE)
 
 
-class Turn(NamedTuple):
-    before: AnyObservation
-    action: dict[str, str]
-    verdict: Verdict | StageVerdict | None
-
-
 class Play(Session):
-    """A session that remembers its turns, for the page to show."""
+    """A session that remembers its steps, for the page to show."""
 
     def __init__(self, service: Service, client: str, arguments: Mapping[str, Any]) -> None:
         super().__init__(service.new_environment(), client)
         options = with_seed(arguments)
         self.observation = self.environment.start(options)
         self.env, state = self.observation.env, self.environment.state
+        if self.env not in pages():
+            raise UserError(f"The {self.env} environment can't be played on this page.")
+        self.page = pages()[self.env]
         self.pack = service.library[str(state.pack)]
         self.arguments = {"env": self.env, "pack": state.pack, **arguments_of(options)}
         self.key = secrets.token_urlsafe()
-        self.turns: list[Turn] = []
-        self.first_findings: list[Finding] | None = None  # in a stage's file, before any try
-        self.taking_a_turn = asyncio.Lock()
+        self.steps: list[Step] = []
+        self.taking_a_step = asyncio.Lock()
 
     @property
-    def is_at_a_fresh_start(self) -> bool:
-        """Nothing was tried yet in this episode, or at this stage of it."""
-        stage = getattr(self.observation, "stage", None)
-        return not self.turns or getattr(self.turns[-1].before, "stage", None) != stage
+    def state(self) -> EpisodeState:
+        return self.environment.state
 
     @property
     def ticket(self) -> str:
-        actions = [turn.action for turn in self.turns]
+        actions = [step.action for step in self.steps]
         return Ticket(key=self.key, arguments=self.arguments, actions=actions).model_dump_json()
 
 
@@ -65,11 +59,10 @@ class Plays:
     def __init__(self, service: Service, store: EpisodeStore) -> None:
         self.service, self._store = service, store
 
-    async def keep(self, play: Play, instead_of: str = "") -> Play:
+    def keep(self, play: Play, instead_of: str = "") -> Play:
         """A tab's new episode takes the place of its last, so that a visitor holds few."""
         with suppress(UserError):
             play.key = self._find(read_ticket(instead_of), play.client).key
-        await self._lint_a_new_stage(play)
         self._store.add(play.key, play, claimed=True)
         return play
 
@@ -77,7 +70,7 @@ class Plays:
         """The episode, and whether it had expired. Episodes are deterministic, so none is lost."""
         with suppress(NotFound):
             return self._find(ticket, client), False
-        play = await self.keep(Play(self.service, client, ticket.arguments))
+        play = self.keep(Play(self.service, client, ticket.arguments))
         for action in ticket.actions:
             await self.step(play, action)
         return play, True
@@ -86,14 +79,13 @@ class Plays:
         before = play.observation
         fields = parse_action(play.env, action).model_dump(exclude_defaults=True)
         play.observation = await self.service.step(play, fields)
-        play.turns.append(Turn(before, fields, getattr(play.environment.running, "verdict", None)))
-        await self._lint_a_new_stage(play)
+        play.steps.append(Step(before, fields, getattr(play.environment.running, "verdict", None)))
 
     async def rule_agents_action(self, play: Play) -> dict[str, Any]:
         seen = play.observation
         if seen.done:
             raise UserError("The episode is over. Start a new one.")
-        if len(getattr(seen, "messy_code", "")) > _MOST_CHARS_FOR_THE_AGENT:
+        if len(play.page.visitors_code(seen)) > _MOST_CHARS_FOR_THE_AGENT:
             raise UserError("That file is too long for the rule-based agent.")
         # Off the event loop, since the agent runs Ruff.
         rule_action = play.environment.require_running().rule_action
@@ -105,11 +97,6 @@ class Plays:
         if not isinstance(session, Play):
             raise NotFound("That episode was not begun on this page.")
         return session
-
-    async def _lint_a_new_stage(self, play: Play) -> None:
-        seen = play.observation
-        if isinstance(seen, RefactorObservation) and play.is_at_a_fresh_start:
-            play.first_findings = await asyncio.to_thread(lint, seen.messy_code)
 
 
 def read_ticket(text: str) -> Ticket:

@@ -14,8 +14,8 @@ _INDENT = " " * 4
 def python_snippet(play: Play, server: str) -> str:
     action = ACTION_TYPES[play.env].__name__
     body = [f"result = env.reset({_keywords(play.arguments, 'result = env.reset()')})"]
-    for turn in play.turns:
-        body.append(f"action = {action}({_keywords(turn.action, f'action = {action}()')})")
+    for step in play.steps:
+        body.append(f"action = {action}({_keywords(step.action, f'action = {action}()')})")
         body += ["result = env.step(action)", "print(result.reward, result.observation.feedback)"]
     if play.observation.done:
         body.append('print("score:", result.observation.episode_score)')
@@ -33,7 +33,7 @@ def python_snippet(play: Play, server: str) -> str:
 
 def curl_snippet(play: Play, server: str, needs_token: bool) -> str:
     token = '    -H "Authorization: Bearer $CODE_REVIEW_ENV_TOKEN" \\\n' if needs_token else ""
-    bodies = [("reset", play.arguments), *(("step", {"action": t.action}) for t in play.turns)]
+    bodies = [("reset", play.arguments), *(("step", {"action": s.action}) for s in play.steps)]
     # A quoted here-document expands nothing, and one line of JSON can't end it.
     calls = (f"post {route} <<'END'\n{json.dumps(body)}\nEND" for route, body in bodies)
     return (
