@@ -1,6 +1,8 @@
 """Ordered maps over all the cores that the container's quota allows."""
 
+import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache
@@ -14,6 +16,7 @@ Result = TypeVar("Result")
 
 # How far past a slow item the others may run while their results wait for it.
 _LOOK_AHEAD = 4096
+_PARENT_POLL_SECONDS = 0.2
 
 
 @cache
@@ -28,8 +31,19 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 
 def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """For work that needs Python's own time."""
-    return _ordered(ProcessPoolExecutor(cores()), function, items)
+    """For work that needs Python's own time. The workers end with this process, however it ends."""
+    pool = ProcessPoolExecutor(cores(), initializer=_end_with, initargs=(os.getpid(),))
+    return _ordered(pool, function, items)
+
+
+def _end_with(parent: int) -> None:
+    # Not PR_SET_PDEATHSIG, which fires when the thread that started the worker ends.
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_PARENT_POLL_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _ordered(

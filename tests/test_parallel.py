@@ -1,0 +1,43 @@
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+BUSY = """
+from code_review_env.parallel import process_map
+
+def work(number):
+    from code_review_env.sandbox import SANDBOX
+    SANDBOX.prove()
+    print("working", flush=True)
+    while True:
+        pass
+
+list(process_map(work, range(8)))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_a_process_that_is_ended(ending):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, "-c", BUSY], **pipes) as parent:
+        assert parent.stdout.readline().startswith(b"working")
+        started = psutil.Process(parent.pid).children(recursive=True)
+        parent.send_signal(ending)
+    for _ in range(300):
+        if not (left := [process for process in started if is_running(process)]):
+            break
+        psutil.wait_procs(left, timeout=0.1)
+    for process in left:
+        process.kill()
+    assert started and left == []
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
