@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 from ruff import find_ruff_bin
 
 from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.clock import Clock
 
 RULES = ("E", "W", "F", "E301", "E302", "E303", "E304", "E305", "E306", "S602", "S604", "S605")
 
@@ -100,6 +102,37 @@ def _codes_by_name() -> dict[str, str]:
     return {rule["name"]: rule["code"] for rule in rules}
 
 
+class _Channel(io.RawIOBase):
+    """Our end of Ruff's socket. A socket's own time-out would run on through a pause."""
+
+    def __init__(self, link: socket.socket, pid: int) -> None:
+        self._link, self._pid = link, pid
+        link.setblocking(False)
+
+    def readable(self) -> bool:
+        return True
+
+    def writable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._wait_for(select.POLLIN)
+        return self._link.recv_into(buffer)
+
+    def write(self, data: Any) -> int:
+        self._wait_for(select.POLLOUT)
+        return self._link.send(data)
+
+    def close(self) -> None:
+        self._link.close()
+        super().close()
+
+    def _wait_for(self, event: int) -> None:
+        clock = Clock(self._pid, wall_seconds=_PATIENCE_SECONDS)
+        if not clock.wait_for(self._link.fileno(), event):
+            raise TimeoutError
+
+
 class _RuffServer:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
@@ -114,8 +147,8 @@ class _RuffServer:
                 cwd=os.path.dirname(__file__),
                 start_new_session=True,
             )
-            ours.settimeout(_PATIENCE_SECONDS)
-            self._input, self._output = ours.makefile("wb"), ours.makefile("rb")
+            channel = _Channel(ours.dup(), self._process.pid)
+        self._input, self._output = io.BufferedWriter(channel), io.BufferedReader(channel)
         self._version = 0
 
     def check(self, text: str) -> list[Finding] | None:

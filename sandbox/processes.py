@@ -8,12 +8,12 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
 from code_review_env.sandbox import confinement, protocol
+from code_review_env.sandbox.clock import Clock, is_stopped
 from code_review_env.sandbox.codec import MAX_BYTES
 from code_review_env.sandbox.confinement import Layer
 from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
@@ -113,6 +113,7 @@ class ForkServer:
         """And order the next batch, which is forked while this one is used."""
         size = protocol.HEADER_BYTES
         try:
+            self._await_answer(self._orders)
             message, fds, _, _ = socket.recv_fds(
                 self._orders, size * protocol.FORK_BATCH_SIZE, protocol.FORK_BATCH_SIZE
             )
@@ -124,6 +125,13 @@ class ForkServer:
             raise Lost("the fork server is gone, or we are out of descriptors")
         self._order(protocol.header(protocol.FORK, 0))
 
+    def _await_answer(self, channel: socket.socket) -> None:
+        """A socket's own time-out would run on through a pause."""
+        clock = Clock(self.process.pid, wall_seconds=_FORK_SERVER_TIMEOUT_SECONDS)
+        if channel.fileno() < 0 or not clock.wait_for(channel.fileno(), select.POLLIN):
+            self.process.kill()  # a late answer would be taken for the next one
+            raise TimeoutError("it did not answer")
+
     def _order(self, message: bytes) -> None:
         with suppress(OSError):  # a dead fork server took its children with it
             self._orders.sendall(message)
@@ -133,6 +141,7 @@ class ForkServer:
         with self._awaiting_status:
             try:
                 self._orders.sendall(protocol.header(protocol.KILL_AND_REPORT, pid))
+                self._await_answer(self._exit_statuses)
                 answer = self._exit_statuses.recv(protocol.HEADER_BYTES)
             except OSError:
                 return True
@@ -163,14 +172,13 @@ class Child:
     """A conversation with one child, held to its job's limits on time and size."""
 
     def __init__(self, pid: int, fd: int, job: Job, patience: float) -> None:
-        self.pid, self._fd, self._job, self._patience = pid, fd, job, patience
+        self.pid, self._fd, self._job = pid, fd, job
         self.hung_up = False
         os.set_blocking(fd, False)
-        self._poll = select.poll()
         self._buffer = bytearray()
         self._received = 0
-        self._started = time.monotonic()
-        self._next_check = self._started + min(job.cpu_seconds, patience)
+        self._wall_seconds = wall_seconds(job.cpu_seconds)
+        self._clock = Clock(pid, job.cpu_seconds, min(self._wall_seconds, patience))
 
     def send(self, work: object) -> None:
         data = memoryview(protocol.frame(protocol.WORK, marshal.dumps(work)))  # type: ignore[arg-type]
@@ -204,38 +212,19 @@ class Child:
             self._buffer += data
 
     def check_time(self) -> None:
-        now = time.monotonic()
-        if now < self._next_check:
-            return
-        elapsed = now - self._started
-        cpu_left = self._job.cpu_seconds - _cpu_seconds(self.pid, default=elapsed)
-        # Time spent waiting for a core is the machine's, so that load changes no score.
-        taken = elapsed - _seconds_without_a_core(self.pid)
-        wall_left = wall_seconds(self._job.cpu_seconds) - taken
-        if min(cpu_left, wall_left) <= 0:
-            raise OutOfTime
-        if taken >= self._patience:
-            raise TooSlow
-        self._next_check = now + min(cpu_left, wall_left, self._patience - taken)
+        if self._clock.is_up():
+            raise self._why_time_is_up()
 
     def close(self) -> None:
         os.close(self._fd)
 
     def _wait_for(self, event: int) -> None:
-        self._poll.register(self._fd, event)
-        while not self._poll.poll(max(0.0, self._next_check - time.monotonic()) * 1000 + 1):
-            self.check_time()
+        if not self._clock.wait_for(self._fd, event):
+            raise self._why_time_is_up()
 
-
-def _cpu_seconds(pid: int, default: float) -> float:
-    try:
-        return time.clock_gettime(~pid << 3 | 2)  # Linux's id for that process's CPU clock
-    except OSError:
-        return default
-
-
-def _seconds_without_a_core(pid: int) -> float:
-    try:
-        return int(Path(f"/proc/{pid}/schedstat").read_text().split()[1]) / 1e9
-    except OSError:
-        return 0.0
+    def _why_time_is_up(self) -> Exception:
+        if self._clock.cpu_used >= self._job.cpu_seconds:
+            return OutOfTime()
+        if self._clock.wall_used < self._wall_seconds:
+            return TooSlow()
+        return Lost("a child was stopped") if is_stopped(self.pid) else OutOfTime()

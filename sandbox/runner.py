@@ -1,6 +1,7 @@
 """Runs jobs, each in a fresh confined child, from any number of threads."""
 
 import atexit
+import logging
 import math
 import os
 import threading
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from code_review_env.sandbox import protocol
+from code_review_env.sandbox.clock import load_warning
 from code_review_env.sandbox.codec import CodecError, decode
 from code_review_env.sandbox.confinement import MEMORY_BYTES, Layer, available_layers
 from code_review_env.sandbox.jobs import (
@@ -93,6 +95,8 @@ class Sandbox:
                 "Submitted code can't be confined here: that needs Linux with libseccomp. Run the "
                 f"server in Docker. On macOS, {UNSAFE_FLAG}=1 runs code with your own rights."
             )
+        if not self.proved and (warning := load_warning()):
+            logging.getLogger(__name__).warning(warning)
         self.proved = True
 
     def run(self, job: Job) -> Report:

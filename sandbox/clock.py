@@ -1,0 +1,115 @@
+"""Times a process, leaving out what is not its doing: pauses, and waiting for a core.
+
+Nothing tells a process that it was stopped, frozen or suspended. So the clock is read at least
+once a tick, and a far longer gap between two readings is taken for a pause.
+"""
+
+import math
+import os
+import select
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+_TICK_SECONDS = 0.1
+_SHORTEST_PAUSE_SECONDS = 0.3
+# For one that is stopped while we run. Without a bound, it could hold us for ever.
+_MOST_STOPPED_SECONDS = 60.0
+# gVisor reports this date as its kernel's, whatever its version.
+_GVISOR_BUILD_DATE = "Sun Jan 10 15:06:54 PST 2016"
+
+
+class Clock:
+    """Starts when made. Use `wait_for`, or ask `is_up` after each wait of `seconds_to_wait`.
+
+    The process may have many threads, and must not be reaped meanwhile. Its CPU time counts from
+    its birth. One thread of ours uses a clock.
+    """
+
+    def __init__(
+        self, pid: int, cpu_seconds: float = math.inf, wall_seconds: float = math.inf
+    ) -> None:
+        self._pid, self._cpu_limit, self._wall_limit = pid, cpu_seconds, wall_seconds
+        self.cpu_used = self.wall_used = 0.0  # as of the last reading
+        self._unpaused = self._stopped = 0.0
+        self._core_waits: dict[str, float] = {}  # by thread, since an ended thread's is gone
+        self._read_at = time.monotonic()
+        self._due = self._read_at + min(_TICK_SECONDS, cpu_seconds, wall_seconds)
+
+    def seconds_to_wait(self) -> float:
+        """How long the caller may block before it asks `is_up` again."""
+        return max(0.0, self._due - time.monotonic())
+
+    def is_up(self) -> bool:
+        """Whether either limit is reached. Between ticks this costs no system call."""
+        now = time.monotonic()
+        if now < self._due:
+            return False
+        self._read(now)
+        left = min(self._cpu_limit - self.cpu_used, self._wall_limit - self.wall_used)
+        self._due = now + min(_TICK_SECONDS, left)
+        return left <= 0
+
+    def wait_for(self, fd: int, event: int) -> bool:
+        """Block until `fd` has this event of `select.poll`, or is closed. False if time is up."""
+        poll = select.poll()
+        poll.register(fd, event)
+        while not self.is_up():
+            if poll.poll(self.seconds_to_wait() * 1000 + 1):
+                return True
+        return False
+
+    def _read(self, now: float) -> None:
+        gap, self._read_at = now - self._read_at, now
+        if gap >= _SHORTEST_PAUSE_SECONDS:
+            gap = _TICK_SECONDS  # not nothing, so that time still runs out on a crawling machine
+        if self._stopped < _MOST_STOPPED_SECONDS and is_stopped(self._pid):
+            self._stopped += gap
+        else:
+            self._unpaused += gap
+        self._core_waits.update(_core_waits(self._pid))
+        self.wall_used = self._unpaused - sum(self._core_waits.values())
+        self.cpu_used = _cpu_seconds(self._pid, default=self._unpaused)
+
+
+def is_stopped(pid: int) -> bool:
+    """By a signal or a debugger."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] in (b"T", b"t")
+    except OSError:
+        return False
+
+
+def load_warning(proc: Path = Path("/proc")) -> str | None:
+    """What to tell the operator, if this system's clocks let load change a verdict."""
+    with suppress(OSError):
+        if _GVISOR_BUILD_DATE in (proc / "version").read_text():
+            return (
+                "This is gVisor, whose CPU clock also runs while code waits for a core. Under "
+                "load, a right but slow answer can time out. Grade no more answers at once than "
+                "there are free cores, or use another container runtime."
+            )
+    if sys.platform == "linux" and not (proc / "self/schedstat").exists():
+        return (
+            "This kernel has no /proc/PID/schedstat, so waiting for a core counts as time taken. "
+            "Under heavy load, a right but slow answer can time out."
+        )
+    return None
+
+
+def _cpu_seconds(pid: int, default: float) -> float:
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # Linux's id for that process's CPU clock
+    except OSError:
+        return default
+
+
+def _core_waits(pid: int) -> dict[str, float]:
+    waits = {}
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with suppress(OSError, IndexError):
+                fields = Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()
+                waits[thread] = int(fields[1]) / 1e9
+    return waits
