@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cache
 from typing import Any
 
-from code_review_env.sandbox.jobs import CPU_SECONDS
+from code_review_env.sandbox.jobs import CPU_SECONDS, SandboxError
 
 MEMORY_BYTES = 512 << 20
 
@@ -21,6 +21,13 @@ set_robust_list prlimit64"""
 
 # A child gives these up with a second filter, which is short and so loads quickly.
 _FORK_SERVER_SYSCALLS = "clone wait4 kill socketpair sendmsg recvfrom close dup2 dup3 prctl"
+
+# The filter answers these itself, as an empty disk would, and the kernel never runs them.
+_QUESTIONS_ABOUT_PATHS = """stat lstat newfstatat stat64 lstat64 fstatat64 statx access faccessat
+faccessat2 readlink readlinkat"""
+
+# libseccomp 2.4 has no names for these. Calls this new have one number on x86, Arm and RISC-V.
+_NEW_SYSCALLS = {"close_range": 436, "faccessat2": 439}
 
 _RLIMIT_STACK = 3
 
@@ -41,11 +48,11 @@ def available_layers() -> frozenset[Layer]:
         import pyseccomp  # noqa: F401
     except RuntimeError:  # libseccomp isn't installed
         layers.remove(Layer.SECCOMP)
-    import landlock
-
     try:
-        landlock.landlock_abi_version()
-    except OSError:
+        os.close(_ruleset_that_allows_nothing())
+    except OSError as error:
+        if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+            raise  # a passing shortage must not cost a layer for good
         layers.remove(Layer.LANDLOCK)
     return frozenset(layers)
 
@@ -78,8 +85,12 @@ def _fork_server_filter() -> bytes:
     import pyseccomp
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
-    for name in f"{_CHILD_SYSCALLS} {_FORK_SERVER_SYSCALLS} close_range".split():
-        rules.add_rule(pyseccomp.ALLOW, name)
+    for number in _numbers(f"{_CHILD_SYSCALLS} {_FORK_SERVER_SYSCALLS} close_range"):
+        rules.add_rule(pyseccomp.ALLOW, number)
+    for number in _numbers(_QUESTIONS_ABOUT_PATHS):
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOENT), number)
+    # Returns 0 and does nothing, like a seek on the null device, which the standard streams are.
+    rules.add_rule(pyseccomp.ERRNO(0), "lseek")
     return _export(rules)
 
 
@@ -89,12 +100,25 @@ def _child_filter() -> bytes:
 
     refuse = pyseccomp.ERRNO(errno.EPERM)
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    for name in f"{_FORK_SERVER_SYSCALLS} close_range".split():
-        rules.add_rule(refuse, name)
+    for number in _numbers(f"{_FORK_SERVER_SYSCALLS} close_range") - _numbers("close"):
+        rules.add_rule(refuse, number)
+    rules.add_rule(pyseccomp.ERRNO(0), "close")  # seems to work, for `with open(0) as lines`
     # Programs that recurse deeply raise their own stack limit. No other limit may be touched.
     rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(0, pyseccomp.NE, 0))
     rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(1, pyseccomp.NE, _RLIMIT_STACK))
     return _export(rules)
+
+
+def _numbers(syscalls: str) -> set[int]:
+    import pyseccomp
+
+    numbers = set()
+    for name in syscalls.split():
+        number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+        if number == -1 and name not in _NEW_SYSCALLS:
+            raise SandboxError(f"libseccomp doesn't know the call {name}. Install 2.4 or later.")
+        numbers.add(_NEW_SYSCALLS[name] if number == -1 else number)
+    return numbers
 
 
 def _export(rules: Any) -> bytes:
@@ -110,4 +134,7 @@ def _ruleset_that_allows_nothing() -> int:
     import landlock
 
     ctypes.set_errno(0)  # the library takes a stale errno for a failure
-    return landlock.Ruleset()._fd
+    try:
+        return landlock.Ruleset()._fd
+    except ValueError:  # in wording a failure, it trips over a kernel named like 6.1.85+
+        raise OSError(ctypes.get_errno(), "Landlock is not available") from None

@@ -16,7 +16,7 @@ import os
 import resource
 import sys
 
-from code_review_env.sandbox import child, protocol
+from code_review_env.sandbox import child, protocol, stand_ins
 from code_review_env.sandbox.preload import preload
 
 TYPE_CHECKING = False
@@ -46,6 +46,8 @@ def main() -> None:
     _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
     plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
     preload(plan["modules"], plan["is_largest"], plan["seed"])
+    if plan["filter"]:
+        stand_ins.install()
     sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
     _confine_self(plan)
     child_calls = _child_calls(plan)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import os
 import sys
 import time
 from types import SimpleNamespace
@@ -20,20 +19,21 @@ class _NoMoreModules:
         self.is_largest = is_largest
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if not self.is_largest and name.partition(".")[0] in sys.stdlib_module_names:
+        top = name.partition(".")[0]
+        is_standard = top in sys.stdlib_module_names or top.startswith("_sysconfigdata")
+        if is_standard and not self.is_largest:
             child.ask_for_more_modules()
         raise ModuleNotFoundError(f"No module named {name!r} in the sandbox", name=name)
 
 
 def preload(names: list[str], is_largest: bool, seed: int) -> None:
-    if is_largest:
-        files = os.listdir(sys.modules["encodings"].__path__[0])
-        names += [f"encodings.{file[:-3]}" for file in sorted(files) if file[0] != "_"]
     for name in names:
         try:
             __import__(name)
-        except ImportError:
+        except Exception:
             continue  # it is for another system, or left out of this build of Python
+    if is_largest:
+        sys.modules["sysconfig"].get_config_vars()  # imports a module named after the build
     if "random" in sys.modules:
         sys.modules["random"].seed(seed)
     if "asyncio" in sys.modules:

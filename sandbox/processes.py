@@ -17,7 +17,7 @@ from code_review_env.sandbox.clock import Clock, is_stopped
 from code_review_env.sandbox.codec import MAX_BYTES
 from code_review_env.sandbox.confinement import Layer
 from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
-from code_review_env.sandbox.modules import LARGEST, preloads
+from code_review_env.sandbox.modules import WHOLE_LIBRARY, preloads
 
 _FORK_SERVER_TIMEOUT_SECONDS = 60
 _MAX_REPLY_BYTES = 4 * MAX_BYTES
@@ -88,7 +88,7 @@ class ForkServer:
         self._exit_statuses.settimeout(_FORK_SERVER_TIMEOUT_SECONDS)
         self._orders.settimeout(_FORK_SERVER_TIMEOUT_SECONDS)
         self._waiting: deque[tuple[int, int]] = deque()  # each child's id and descriptor
-        plan.update(modules=preloads(tier), is_largest=tier == LARGEST, seed=seed)
+        plan.update(modules=preloads(tier), is_largest=tier == WHOLE_LIBRARY, seed=seed)
         settings = marshal.dumps(plan)
         self._order(protocol.frame(protocol.WORK, settings) + protocol.header(protocol.FORK, 0))
 

@@ -27,7 +27,7 @@ from code_review_env.sandbox.jobs import (
     compile_expression,
     compile_setup,
 )
-from code_review_env.sandbox.modules import LARGEST, likely_tier
+from code_review_env.sandbox.modules import WHOLE_LIBRARY, likely_tier, next_tier
 from code_review_env.sandbox.processes import Child, Died, ForkServer, Lost, OutOfTime
 
 UNSAFE_FLAG = "CODE_REVIEW_ENV_UNSAFE"
@@ -121,11 +121,11 @@ class Sandbox:
         tier = max(likely_tier(job.code[:_MAX_SCANNED_CHARS]), likely_tier(job.setup))
         for failures in range(_TRIES):
             try:
-                try:
-                    return self._run_on(tier, job, patience)
-                except _NeedsModule:
-                    tier = LARGEST
-                    return self._run_on(tier, job, patience)
+                while True:  # the last tier can't ask for more
+                    try:
+                        return self._run_on(tier, job, patience)
+                    except _NeedsModule:
+                        tier = next_tier(tier)
             except (Lost, OSError) as error:
                 cause = error
                 time.sleep(0.05 * failures)
@@ -140,7 +140,7 @@ class Sandbox:
             raise
         outcomes: list[Outcome] = []
         try:
-            return _converse(child, job, outcomes, may_ask_for_modules=tier < LARGEST)
+            return _converse(child, job, outcomes, may_ask_for_modules=tier < WHOLE_LIBRARY)
         except OutOfTime:
             return Report(Ending.TIMEOUT, outcomes)
         except Died as death:

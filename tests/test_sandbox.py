@@ -18,6 +18,7 @@ from code_review_env.sandbox import (
     Raised,
     Sandbox,
     SandboxError,
+    confinement,
     runner,
 )
 from code_review_env.sandbox.confinement import Layer, available_layers
@@ -26,6 +27,7 @@ from code_review_env.sandbox.modules import MODULES
 pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
 
 ORDINARY = yaml.safe_load((ROOT / "tests/data/ordinary_programs.yaml").read_bytes())
+HARMLESS = yaml.safe_load((ROOT / "tests/data/harmless_calls.yaml").read_bytes())
 
 
 def evaluate(sandbox, code, expression):
@@ -66,14 +68,74 @@ def test_ordinary_python_gives_what_it_gives_plainly(name, without_landlock, tmp
     assert evaluate(without_landlock, ORDINARY[name], "result") == plainly
 
 
-def test_every_documented_module_imports():
-    script = (
-        "import sys\nfor name in sys.argv[1:]:\n"
-        "    try: __import__(name); print(name)\n    except ImportError: pass"
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_harmless_call_gives_what_it_gives_plainly(name):
+    code = f"import io, os, sys\nresult = None\n{HARMLESS[name]}"
+    script = f"import os\nout = os.dup(2)\n{code}\nos.write(out, ascii(result).encode())"
+    plainly = subprocess.run(
+        [sys.executable, "-SXutf8", "-Wignore", "-c", script],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=True,
     )
-    built = subprocess.check_output([sys.executable, "-c", script, *MODULES], text=True).split()
-    assert len(built) > 100
-    assert [name for name in built if evaluate(SANDBOX, f"import {name}", "1") != 1] == []
+    assert evaluate(SANDBOX, code, "result") == ast.literal_eval(plainly.stderr.decode())
+
+
+# Prints what imports plainly, of the modules named and of all that their source imports anywhere.
+FIND_IMPORTS = r"""
+import importlib.util, re, sys
+wanted, found = set(sys.argv[1:]), []
+while wanted:
+    name = wanted.pop()
+    found.append(name)
+    try:
+        __import__(name)
+        module = sys.modules[name]
+    except Exception:
+        continue
+    print(name, file=sys.stderr)
+    if not getattr(module, "__file__", "").endswith(".py"):
+        continue
+    source = open(module.__file__, encoding="latin-1").read()
+    for base, names in re.findall(r"\n *(?:from ([\w.]+) )?import ([\w., ]+)", source):
+        if base.startswith(".") and not module.__package__:
+            continue
+        base = base and importlib.util.resolve_name(base, module.__package__)
+        for each in (base, *(f"{base}.{n.split()[0]}" for n in names.split(",") if n.strip())):
+            each = each.lstrip(".")
+            top = each.partition(".")[0]
+            is_module = not base or each == base or hasattr(sys.modules.get(base), "__path__")
+            if is_module and top in sys.stdlib_module_names and "__main__" not in each:
+                wanted |= {each} - set(found)
+    wanted -= {"antigravity"}
+"""
+
+
+@pytest.mark.slow
+def test_every_standard_module_imports_and_all_that_it_imports_lazily():
+    """Modules that C code imports, such as `_pylong`, are among the standard names."""
+    programs = {"antigravity", "idlelib", "lib2to3", "turtledemo"}
+    names = MODULES | sys.stdlib_module_names - programs
+    command = [sys.executable, "-SB", "-Wignore", "-c", FIND_IMPORTS, *names]
+    built = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert {"concurrent.futures.process", "_strptime", "email.generator"} < set(built)
+    report = SANDBOX.run(Job("", [[Expression(f"import {name}; 1") for name in built]]))
+    assert len(report.outcomes) == len(built)
+    assert [name for name, got in zip(built, report.outcomes) if isinstance(got, Raised)] == []
+
+
+def test_what_is_found_on_disk_is_nothing(public_file):
+    code = f"import os, pathlib\npath = {public_file!r}"
+    asked = "pathlib.Path(path).exists(), os.access(path, os.R_OK), os.path.isdir('/')"
+    assert evaluate(SANDBOX, code, asked) == (False, False, False)
+    assert evaluate(SANDBOX, code, "os.stat(path)") == "FileNotFoundError"
+    assert evaluate(SANDBOX, code, "open(path, 'w')") == "PermissionError"
+
+
+def test_the_host_is_not_named():
+    names = "os.uname().nodename, platform.node(), socket.gethostname()"
+    assert evaluate(SANDBOX, "import os, platform, socket, smtplib", names) == ("sandbox",) * 3
 
 
 def test_a_main_block_is_not_run():
@@ -151,6 +213,42 @@ def test_the_canary_notices_a_missing_layer(monkeypatch):
     with pytest.raises(SandboxError, match="could exceed the memory limit"):
         sandbox.run(Job("", [[]]))
     sandbox.close()
+
+
+def layers_after(preparation):
+    """In a new process, since they are found once. It also proves the sandbox."""
+    script = (
+        f"{preparation}\nfrom code_review_env.sandbox import SANDBOX, confinement\n"
+        "print(*confinement.available_layers()); SANDBOX.prove()"
+    )
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_kernel_with_an_odd_name_and_no_landlock_loses_only_that_layer():
+    assert layers_after(
+        "import errno, platform, pyseccomp as s\nplatform.release = lambda: '6.1.85+'\n"
+        "old = s.SyscallFilter(s.ALLOW); old.add_rule(s.ERRNO(errno.ENOSYS), 444); old.load()"
+    ) == available_layers() - {Layer.LANDLOCK}
+
+
+def test_a_stale_errno_loses_no_layer():
+    stale = "import ctypes, landlock, pyseccomp; ctypes.set_errno(2)"
+    assert layers_after(stale) == available_layers()
+
+
+def test_an_old_libseccomp_builds_the_same_filters_or_says_what_it_lacks(monkeypatch):
+    import pyseccomp
+
+    builders = confinement._fork_server_filter, confinement._child_filter
+    filters, resolve = [build() for build in builders], pyseccomp.resolve_syscall
+    unknown = {"close_range", "faccessat2"}
+    monkeypatch.setattr(
+        pyseccomp, "resolve_syscall", lambda a, name: -1 if name in unknown else resolve(a, name)
+    )
+    assert [build.__wrapped__() for build in builders] == filters
+    unknown.add("getrandom")
+    with pytest.raises(SandboxError, match="libseccomp doesn't know the call getrandom"):
+        confinement._fork_server_filter.__wrapped__()
 
 
 def test_with_no_confinement_code_runs_only_under_the_unsafe_flag(monkeypatch):
