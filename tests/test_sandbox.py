@@ -108,7 +108,7 @@ while wanted:
             is_module = not base or each == base or hasattr(sys.modules.get(base), "__path__")
             if is_module and top in sys.stdlib_module_names and "__main__" not in each:
                 wanted |= {each} - set(found)
-    wanted -= {"antigravity"}
+    wanted = {each for each in wanted if not each.startswith(("antigravity", "lib2to3"))}
 """
 
 
