@@ -74,6 +74,7 @@ def test_a_harmless_call_gives_what_it_gives_plainly(name):
     script = f"import os\nout = os.dup(2)\n{code}\nos.write(out, ascii(result).encode())"
     plainly = subprocess.run(
         [sys.executable, "-SXutf8", "-Wignore", "-c", script],
+        env={**os.environ, "HOME": "/home/user"},  # the user may have no account
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
