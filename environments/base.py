@@ -44,8 +44,8 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
 
     @classmethod
     @abstractmethod
-    def read_action(cls, said: str) -> tuple[ActionT, bool]:
-        """The action in a model's answer, and whether there was one to read."""
+    def read_action(cls, said: str, seen: ObservationT | None = None) -> tuple[ActionT, bool]:
+        """The action in a model's answer to `seen`, and whether there was one to read."""
 
     @classmethod
     @abstractmethod

@@ -56,7 +56,7 @@ class GuessEnvironment(ToolEnvironment):
     action_type, observation_type = ToolAction, GuessObservation
 
     @classmethod
-    def read_action(cls, said):
+    def read_action(cls, said, seen=None):
         return ToolAction(**Say.action({"word": said.strip()})), True
 
     @classmethod

@@ -97,7 +97,7 @@ class TrainingPack:
 
     def _pay(self, task_id: str, difficulty: str, text: str) -> float:
         environment, seen = self._start(task_id, difficulty)
-        environment.step(read_answer(seen.env, text).action)
+        environment.step(read_answer(seen.env, text, seen).action)
         return train_payment(environment.state.model_dump())
 
 

@@ -33,8 +33,10 @@ class FixEnvironment(BaseEnvironment[CodeFixAction, CodeFixObservation]):
     verdict: Verdict | None = None  # of the last try
 
     @classmethod
-    def read_action(cls, said: str) -> tuple[CodeFixAction, bool]:
-        code, readable = read_code(said)
+    def read_action(
+        cls, said: str, seen: CodeFixObservation | None = None
+    ) -> tuple[CodeFixAction, bool]:
+        code, readable = read_code(said, seen.broken_code, seen.prompt) if seen else read_code(said)
         return CodeFixAction(fixed_code=code), readable
 
     @classmethod

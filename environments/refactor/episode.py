@@ -23,8 +23,10 @@ class RefactorEnvironment(BaseEnvironment[RefactorAction, RefactorObservation]):
     verdict: StageVerdict | None = None  # of the last try
 
     @classmethod
-    def read_action(cls, said: str) -> tuple[RefactorAction, bool]:
-        code, readable = read_code(said)
+    def read_action(
+        cls, said: str, seen: RefactorObservation | None = None
+    ) -> tuple[RefactorAction, bool]:
+        code, readable = read_code(said, seen.messy_code, seen.prompt) if seen else read_code(said)
         return RefactorAction(code=code), readable
 
     @classmethod

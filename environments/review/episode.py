@@ -43,7 +43,9 @@ class ReviewEnvironment(BaseEnvironment[CodeReviewAction, CodeReviewObservation]
     verdict: ReviewVerdict | None = None  # on the last diff
 
     @classmethod
-    def read_action(cls, said: str) -> tuple[CodeReviewAction, bool]:
+    def read_action(
+        cls, said: str, seen: CodeReviewObservation | None = None
+    ) -> tuple[CodeReviewAction, bool]:
         verdict = read_verdict(said)
         return verdict or CodeReviewAction(action_type="forfeit"), verdict is not None
 
