@@ -1,13 +1,17 @@
 """An agent turns an observation into an answer. This one asks a language model."""
 
+import asyncio
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Protocol
 
-from openai import AsyncOpenAI, OpenAIError, Timeout
+from openai import APIStatusError, AsyncOpenAI, OpenAIError, Timeout
 
 from code_review_env.environments.answers import Answer, read_answer
 from code_review_env.errors import UserError
+from code_review_env.evaluation.replies import NoAnswer, Reply, read_reply
+from code_review_env.evaluation.sampling import DEFAULT_MAX_TOKENS, Sampling
 from code_review_env.models import AnyObservation
 
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"
@@ -30,7 +34,7 @@ class ModelAgent:
         model: str | None = None,
         base_url: str | None = None,
         *,
-        max_tokens: int = 1024,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
         temperature: float = 0.0,
         retries: int = 4,
         timeout: float = 600,
@@ -41,35 +45,58 @@ class ModelAgent:
         self._key = (os.environ.get("HF_TOKEN") or os.environ.get("OPENAI_API_KEY") or "").strip()
         if not self._key and self.base_url == DEFAULT_BASE_URL:
             raise UserError("Set HF_TOKEN, or point API_BASE_URL at an endpoint that needs no key.")
-        self._sampling: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature}
-        self._extra_body = extra_body
+        self._sampling = Sampling(max_tokens, temperature)
+        self._extra_body, self._retries, self._timeout = extra_body, retries, timeout
         if not self.base_url.lower().startswith(("http://", "https://")):
             raise UserError("The model's base URL must start with http:// or https://.")
         self._client = AsyncOpenAI(
             base_url=self.base_url,
             api_key=self._key or "none",
             max_retries=retries,
-            timeout=Timeout(timeout, connect=5),
+            timeout=Timeout(None, connect=5),
         )
 
     async def answer(self, observation: AnyObservation) -> Answer:
         try:
-            reply = await self._client.chat.completions.create(
-                model=self.model,
-                messages=[{"role": "user", "content": observation.prompt}],
-                extra_body=self._extra_body,
-                **self._sampling,
-            )
-            answer = read_answer(observation.env, reply.choices[0].message.content or "")
+            reply, sent = await self._ask_in_time(observation.prompt)
         except OpenAIError as error:
             raise ModelCallFailed(self._without_key(f"{type(error).__name__}: {error}")) from None
-        except (AttributeError, IndexError, TypeError, ValueError):
-            raise ModelCallFailed("The endpoint's reply is not a chat completion.") from None
-        return answer._replace(
-            prompt_tokens=getattr(reply.usage, "prompt_tokens", None) or 0,
-            completion_tokens=getattr(reply.usage, "completion_tokens", None) or 0,
-            cut_off=reply.choices[0].finish_reason == "length",
+        except NoAnswer as error:
+            raise ModelCallFailed(self._without_key(str(error))) from None
+        return read_answer(observation.env, reply.text, observation)._replace(
+            prompt_tokens=reply.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            cut_off=reply.finish_reason == "length",
+            filtered=reply.finish_reason == "content_filter",
+            sampling=None if sent == self._sampling.asked else sent,
         )
+
+    async def _ask_in_time(self, prompt: str) -> tuple[Reply, dict[str, Any]]:
+        """The library's timeout is for each read, so a reply that trickles in never meets it."""
+        for _ in range(self._retries + 1):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._timeout):
+                    return await self._ask(prompt)
+        raise NoAnswer(f"The call timed out: no whole reply came within {self._timeout:g} s.")
+
+    async def _ask(self, prompt: str) -> tuple[Reply, dict[str, Any]]:
+        """The reply, and the sampling parameters that the endpoint took."""
+        while True:
+            sent = self._sampling.current
+            try:
+                response = await self._client.chat.completions.with_raw_response.create(
+                    model=self.model,
+                    messages=[{"role": "user", "content": prompt}],
+                    extra_body=self._extra_body,
+                    **sent,
+                )
+            except APIStatusError as error:
+                if error.status_code not in (400, 422) or not self._sampling.adapt(
+                    sent, str(error)
+                ):
+                    raise
+            else:
+                return read_reply(response.content), sent
 
     async def close(self) -> None:
         await self._client.close()

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from code_review_env.environments import spec_of
+from code_review_env.evaluation.floors import best_policy
 from code_review_env.evaluation.runs import Floor, Header, RunSettings, TaskFacts
+from code_review_env.parallel import thread_map
 from code_review_env.registry import ENVS
 from code_review_env.sandbox import SandboxError
 from code_review_env.tasks import Entry, Pack
@@ -15,25 +17,35 @@ from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll
 
 def new_header(pack: Pack, entries: Sequence[Entry], settings: RunSettings) -> Header:
     floors: list[Floor] = []
+    payments: dict[str, dict[str, float]] = {}
     for env in ENVS:
         if of_env := [entry for entry in entries if entry.env == env]:
             print(f"Measuring the blind floor of {len(of_env)} {env} tasks", file=sys.stderr)
             # A machine that runs no code can still use a server, but gets no floor for code.
             with suppress(SandboxError):
-                floors += _floors(of_env)
-    return Header(settings=settings, floors=floors, tasks={e.id: _facts(e) for e in entries})
+                paid = _blind_payments(of_env)
+                floors += _floors(of_env, paid)
+                for policy, by_task in paid.items():
+                    payments.setdefault(policy, {}).update(by_task)
+    tasks = {entry.id: _facts(entry) for entry in entries}
+    return Header(settings=settings, floors=floors, tasks=tasks, blind_payments=payments)
 
 
-def _floors(entries: Sequence[Entry]) -> Iterator[Floor]:
+def _blind_payments(entries: Sequence[Entry]) -> dict[str, dict[str, float]]:
     spec = spec_of(entries[0].env)
-    whole = spec.blind_floor(entries)
+    payments: dict[str, dict[str, float]] = {}
+    for entry, paid in zip(entries, thread_map(lambda e: spec.blind_payments([e]), entries)):
+        for policy, payment in paid.items():
+            payments.setdefault(policy, {}).update({entry.id: payment} if payment else {})
+    return payments
+
+
+def _floors(entries: Sequence[Entry], payments: dict[str, dict[str, float]]) -> Iterator[Floor]:
     levels: tuple[DifficultyOrAll, ...] = ("all", *DIFFICULTIES)
     for level in levels:
-        if part := [entry for entry in entries if level in ("all", entry.difficulty)]:
-            # What earns nothing on the whole earns nothing on a part, and needn't run again.
-            known = whole[1] == 0 or len(part) == len(entries)
-            policy, mean = whole if known else spec.blind_floor(part)
-            yield Floor(env=spec.name, difficulty=level, policy=policy, mean=mean)
+        if part := [entry.id for entry in entries if level in ("all", entry.difficulty)]:
+            policy, mean = best_policy(payments, part)
+            yield Floor(env=entries[0].env, difficulty=level, policy=policy, mean=mean)
 
 
 def _facts(entry: Entry) -> TaskFacts:

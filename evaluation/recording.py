@@ -1,6 +1,7 @@
 """Appends to a run file, so that neither a kill nor a second process can spoil it."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,8 @@ def appending(
         run = read_run_so_far(path) if path.exists() else None
         if run:
             _require_same(path, run.header.settings, settings)
+            if run.torn:
+                print(f"{path}: dropping the last line, which is damaged.", file=sys.stderr)
         header = run.header if run else new_header()
         with _file_errors(path):
             # Unbuffered, so that a kill loses nothing that was appended.

@@ -146,6 +146,8 @@ def _step(played: PlayedStep) -> Step:
         action=answer.action.model_dump(exclude={"metadata"}, exclude_none=True),
         readable=answer.readable,
         cut_off=answer.cut_off,
+        filtered=answer.filtered,
+        sampling=dict(answer.sampling) if answer.sampling else None,
         reward=played.result.reward or 0,
         feedback=played.result.observation.feedback,
         prompt_tokens=answer.prompt_tokens,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
@@ -49,7 +49,7 @@ class Floor(BaseModel, frozen=True):
     env: EnvName
     difficulty: DifficultyOrAll
     policy: str
-    mean: float
+    mean: FiniteFloat
 
 
 class Header(BaseModel, frozen=True):
@@ -58,6 +58,8 @@ class Header(BaseModel, frozen=True):
     settings: RunSettings
     floors: list[Floor]
     tasks: dict[str, TaskFacts]
+    # By policy and task, less the zeros. It gives the floor of any part; older files lack it.
+    blind_payments: dict[str, dict[str, FiniteFloat]] | None = None
 
 
 class Step(BaseModel, frozen=True):
@@ -66,10 +68,12 @@ class Step(BaseModel, frozen=True):
     action: dict[str, Any]
     readable: bool
     cut_off: bool
-    reward: float
+    reward: FiniteFloat
     feedback: str
     prompt_tokens: int
     completion_tokens: int
+    filtered: bool = False
+    sampling: dict[str, Any] | None = None  # as sent, if the endpoint refused the run's own
 
 
 class Episode(BaseModel, frozen=True):

@@ -6,6 +6,7 @@ from typing import Any
 
 from code_review_env.environments import specs
 from code_review_env.evaluation.estimates import interval, pass_at_k
+from code_review_env.evaluation.floors import floor_of
 from code_review_env.evaluation.runs import Run, TaskFacts
 from code_review_env.registry import ENVS
 from code_review_env.tasks.field_types import DIFFICULTIES
@@ -31,19 +32,18 @@ def summarize(runs: Sequence[tuple[str, Run]]) -> list[Figures]:
 def _summary(run: Run) -> Figures:
     scores = _scores_by_task(run)
     steps = [step for episode in run.episodes.values() for step in episode.steps]
-    floors = {
-        (floor.env, floor.difficulty): {"policy": floor.policy, "mean": floor.mean}
-        for floor in run.header.floors
-    }
     return {
         "settings": run.header.settings.model_dump(),
         "episodes": len(run.episodes),
         "unscored": len(run.episodes) - len(run.scored),
         "unplayed": run.planned - len(run.episodes),
+        "damaged_last_line": run.torn,
         **_figures(run, scores),
         "answers": len(steps),
-        "unreadable": sum(not step.readable for step in steps),
+        "unreadable": sum(not (step.readable or step.filtered) for step in steps),
         "cut_off": sum(step.cut_off for step in steps),
+        "filtered": sum(step.filtered for step in steps),
+        "sampling_sent": next((step.sampling for step in steps if step.sampling), None),
         "prompt_tokens": sum(step.prompt_tokens for step in steps),
         "completion_tokens": sum(step.completion_tokens for step in steps),
         "groups": [
@@ -51,12 +51,17 @@ def _summary(run: Run) -> Figures:
                 "env": env,
                 "difficulty": difficulty,
                 **_figures(run, {task_id: scores[task_id] for task_id in task_ids}),
-                "floor": floors.get((env, difficulty)),
+                "floor": _floor(run, env, difficulty, task_ids),
             }
             for env, difficulty, task_ids in _groups(run.header.tasks, scores)
         ],
         **dict(_own_figures(run)),
     }
+
+
+def _floor(run: Run, env: str, difficulty: str, task_ids: Sequence[str]) -> Figures | None:
+    floor = floor_of(run.header, env, difficulty, task_ids)
+    return {"policy": floor.policy, "mean": floor.mean} if floor else None
 
 
 def _scores_by_task(run: Run) -> dict[str, list[float]]:

@@ -30,9 +30,13 @@ def _run(summary: Figures) -> Iterator[str]:
     )
     yield (
         "{episodes} episodes, {unscored} unscored, {unplayed} not yet played. "
-        "{answers} answers, {unreadable} unreadable, {cut_off} cut off. "
+        "{answers} answers, {unreadable} unreadable, {cut_off} cut off, {filtered} filtered. "
         "Tokens: {prompt_tokens} in, {completion_tokens} out."
     ).format_map(summary)
+    if summary["damaged_last_line"]:
+        yield "The file's last line is damaged, and is left out. `eval` plays its episode again."
+    if sent := summary["sampling_sent"]:
+        yield printable(f"The endpoint refused the run's sampling settings, and was sent {sent}.")
     if not summary["tasks"]:
         return
     ks = dict.fromkeys(["1", [*summary["pass_at"]][-1]])

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
@@ -72,7 +73,10 @@ def server_process(*command, log=subprocess.DEVNULL, **variables):
 
 @contextmanager
 def scripted_model(script):
-    """An OpenAI endpoint. `script(prompt)` gives the answer, an HTTP status, or a raw body."""
+    """An OpenAI endpoint. `script(prompt)` gives the answer, an HTTP status, or a raw body.
+
+    A pair is a status and a body. An iterator is a body that is sent piece by piece.
+    """
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -84,6 +88,13 @@ def scripted_model(script):
             if isinstance(answer, int):
                 refusal = f"scripted failure\nfor {self.headers['Authorization']}"
                 status, body = answer, {"error": {"message": refusal}}
+            elif isinstance(answer, tuple):
+                status, body = answer
+            elif isinstance(answer, Iterator):
+                self.send_response(status)
+                self.end_headers()
+                self.wfile.writelines(answer)
+                return
             elif isinstance(answer, str):
                 body = {
                     "choices": [{"index": 0, "message": {"role": "assistant", "content": answer}}],
