@@ -10,8 +10,8 @@ from openai import APIStatusError, AsyncOpenAI, OpenAIError, Timeout
 
 from code_review_env.environments.answers import Answer, read_answer
 from code_review_env.errors import UserError
+from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, Sampling
 from code_review_env.evaluation.replies import NoAnswer, Reply, read_reply
-from code_review_env.evaluation.sampling import DEFAULT_MAX_TOKENS, Sampling
 from code_review_env.models import AnyObservation
 
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"

@@ -183,7 +183,8 @@ def test_json_objects_are_those_that_decoding_at_every_brace_finds():
     [
         *((unit, 200_000) for unit in ("`", "~", " ", "\\", "*", "a")),
         *((unit, 30_000) for unit in ('{"a":', '{"', '\\"""', "[", "verdict: ", "not ")),
-        *((unit, 8_000) for unit in ("<think>", "> ```\nx\n")),
+        ("<think>", 8_000),
+        pytest.param("> ```\nx\n", 8_000, marks=pytest.mark.slow),
     ],
 )
 def test_a_long_run_of_anything_is_read(unit, count):

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import re
 import threading
 
 import pytest
@@ -158,3 +159,20 @@ def test_a_damaged_last_line_is_named(cli, out, tmp_path):
     assert status == 0 and "last line is damaged" in printed
     assert "is damaged" in (tmp_path / "report.html").read_text()
     assert json.loads(cli("report", out, "--json")[1])[0]["damaged_last_line"]
+
+
+@pytest.mark.parametrize("episodes", [0, 1, 2])
+def test_a_run_with_empty_groups_shows_no_nan(cli, out, tmp_path, episodes):
+    stored, page = ROOT / "tests" / "data" / "run-format-1.jsonl", tmp_path / "report.html"
+    out.write_text("\n".join(stored.read_text().splitlines()[: 1 + episodes]))
+    shown = [cli("report", out, stored, *flags) for flags in (["--json"], ["--html", page])]
+    assert [status for status, _, _ in shown] == [0, 0]
+    assert not re.search(r"(?i)\bnan\b", shown[0][1] + shown[1][1] + page.read_text())
+
+
+def test_a_floor_that_is_not_a_number_is_refused_with_its_line(cli, out):
+    header = json.loads((ROOT / "tests" / "data" / "run-format-1.jsonl").read_text().split("\n")[0])
+    header["floors"][0]["mean"] = float("nan")
+    out.write_text(json.dumps(header))
+    status, _, errors = cli("report", out)
+    assert status == 1 and ":1: " in errors and "finite" in errors

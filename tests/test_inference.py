@@ -89,6 +89,13 @@ def test_a_failed_call_is_an_error_and_never_an_answer(run, failure):
     assert out.count("error=null") == 1
 
 
+def test_a_refused_parameter_is_given_up(run):
+    refusals = [f"Unsupported parameter: '{name}'" for name in ("max_tokens", "temperature")]
+    answers = iter([*((400, {"error": {"message": text}}) for text in refusals), SOLVED])
+    status, out = run(lambda prompt: next(answers), "--task", "easy_001")
+    assert status == 0 and "success=true steps=1" in out
+
+
 def test_a_missing_server_is_an_error(run):
     status, out = run(
         lambda prompt: SOLVED, "--task", "easy", env_url=f"http://127.0.0.1:{free_port()}"
