@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from code_review_env.graders.comments import comment_counts
+from code_review_env.graders.comments import judge_comment
 from code_review_env.tasks import ReviewTask
 from code_review_env.tasks.field_types import ActionType, Severity
 from code_review_env.tasks.weaknesses import weaknesses
@@ -60,13 +60,16 @@ class ReviewVerdict(NamedTuple):
 def grade_review(
     task: ReviewTask, action_type: ActionType, severity: Severity | None = None, comment: str = ""
 ) -> ReviewVerdict:
-    rung = _rung(task, action_type, severity, comment)
+    found = action_type == "flag_bug" and task.label == "bug"
+    finding = judge_comment(task, comment) if found else None
+    rung = _rung(task, action_type, severity, explained=bool(finding and finding.counts))
     reward = LADDER[rung][task.difficulty == "hard"]
-    return ReviewVerdict(rung, reward, f"{rung}. {_truth(task)} {task.explanation.strip()}")
+    told = (f"{rung}.", _truth(task), task.explanation.strip(), finding)
+    return ReviewVerdict(rung, reward, " ".join(filter(None, told)))
 
 
 def _rung(
-    task: ReviewTask, action_type: ActionType, severity: Severity | None, comment: str
+    task: ReviewTask, action_type: ActionType, severity: Severity | None, explained: bool
 ) -> Rung:
     if action_type == "forfeit":
         return Rung.FORFEIT
@@ -74,7 +77,7 @@ def _rung(
         return _UNFLAGGED[task.label, action_type]
     if task.label != "bug":
         return Rung.FALSE_ALARM
-    if comment_counts(task, comment):
+    if explained:
         return Rung.EXPLAINED if severity == task.severity else Rung.COMMENT_ONLY
     return Rung.SEVERITY_ONLY if severity == task.severity else Rung.FLAGGED_ONLY
 

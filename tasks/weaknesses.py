@@ -16,9 +16,14 @@ class Weakness(BaseModel, frozen=True, extra="forbid"):
     severity: Severity
     related: tuple[str, ...] = ()  # those whose words an honest comment may well use too
     terms: tuple[str, ...]
+    places: tuple[str, ...] = ()  # terms that say where such a bug is, and not just its class
 
 
 @cache
 def weaknesses() -> dict[str, Weakness]:
     text = Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8")
     return TypeAdapter(dict[str, Weakness]).validate_python(yaml.safe_load(text))
+
+
+def is_security(name: str | None) -> bool:
+    return name is not None and weaknesses()[name].security

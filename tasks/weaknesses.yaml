@@ -4,6 +4,7 @@
 # character. A term matches when its words appear consecutively, and a word ending in *
 # matches any word with that prefix. "t check*" therefore matches "doesn't check".
 # `related` lists the weaknesses whose words a comment on this one would naturally use too.
+# A logic bug's `terms` never count alone. Its `places` do, on a task that quotes no faulty code.
 # Keep out words that fit any bug, and list a term under at most three weaknesses.
 
 hardcoded-secret:
@@ -18,7 +19,10 @@ hardcoded-secret:
     git history, repository, repo, committed, checked in, environment variable*, env var*,
     from the environment, getenv, environ, secret* manag*, secret* store, vault, rotate,
     embedded, baked in*, literal password, password literal, exposed credential*,
-    exposed password, leaked credential*, plaintext, plain text,
+    exposed password, leaked credential*, plaintext, plain text, backdoor*, back door*,
+    built in account*, built in login*, built in password*, built in key*, default password*,
+    default credential*, default key, default secret, fallback key, fallback secret, source code,
+    open source,
   ]
 
 sql-injection:
@@ -338,7 +342,12 @@ off-by-one:
     indexerror, index error, past the end, beyond the end, one past, one too, one extra,
     one more, one fewer, one less, one short, last element, last item, last iteration,
     final iteration, last index, first element, first item, inclusive, exclusive, overrun*,
-    bounds, loop bound, or equal, strict inequality, minus one, plus one,
+    bounds, loop bound, or equal, strict inequality, strict comparison, exactly equal*,
+    minus one, plus one,
+  ]
+  places: [
+    last element, last item, last iteration, final iteration, last index, first element,
+    first item, past the end, beyond the end,
   ]
 
 wrong-condition:
@@ -425,6 +434,7 @@ division-by-zero:
     zero check, check for zero, against zero, zero length, zero count, empty list,
     empty input, is empty,
   ]
+  places: [denominator*, divisor*]
 
 missing-step:
   name: a missing step
@@ -438,7 +448,8 @@ missing-step:
     never updat*, not updat*, never increment*, not increment*, never append*, never add*,
     never saved, never closed, not closed, never reset, not reset, forgot*, forget*, omit*,
     dropped, was removed, left out, normali*, not strip*, lowercas*, case sensitiv*,
-    discard*,
+    discard*, t strip*, never strip*, not trim*, t trim*, never trim*, untrimmed, never set,
+    never assign*, never initiali*, never sort*, not sorted, t sorted,
   ]
 
 shared-state:
@@ -468,7 +479,8 @@ wrong-control-flow:
     outside the loop, outside of the loop, after the loop, first iteration, only the first,
     after the first, only the last, only once, unreachable, dead code, never reach*,
     fall* through, fallthrough, infinite loop, never terminat*, skip* the rest,
-    remaining items,
+    remaining items, in the loop, into the loop, out of the loop, the while loop, the for loop,
+    loop body, first pass,
   ]
 
 swallowed-exception:

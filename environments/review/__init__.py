@@ -63,7 +63,10 @@ class ReviewSpec(Spec[ReviewTask]):
 
     def check(self, task: ReviewTask, result: Checked) -> None:
         if task.label == "bug" and not comment_counts(task, naming_comment(task)):
-            result.faults.append("no comment that names the bug would count")
+            result.faults.append(
+                "no comment that names the bug would count: give terms, or end the explanation "
+                "with `wrong code` should be `right code`"
+            )
         if not task.cases:
             result.unproven = True
             return

@@ -9,12 +9,14 @@ from code_review_env.environments.auditing import Row
 from code_review_env.environments.review import blind
 from code_review_env.environments.review.blind import CONSTANTS, Fitted, Guess, Policy
 from code_review_env.graders import grade_review
+from code_review_env.graders.comments import comment_counts
 from code_review_env.tasks import Entry, Pack, ReviewTask
-from code_review_env.tasks.weaknesses import weaknesses
+from code_review_env.tasks.weaknesses import is_security
 
 BLIND_LIMIT = 0.55
 HINTS_LIMIT = 0.60
 CLASSIFIER_LIMIT = 0.60
+COMMENT_LIMIT = 0.10
 
 
 def rows(pack: Pack) -> Iterator[Row]:
@@ -43,10 +45,20 @@ def rows(pack: Pack) -> Iterator[Row]:
             (task.difficulty, classifier.suspects(task) == (task.label == "bug"))
             for classifier, (_, tasks) in zip(classifiers, folds)
             for task in tasks
-            if task.label != "trivial" and _is_security(task) == (kind == "security")
+            if task.label != "trivial" and is_security(task.weakness) == (kind == "security")
         ]
         if results:
             yield auditing.row("review", f"bag of tokens, {kind} twins", "accuracy", limit, results)
+    yield from comment_rows(task for _, tasks in folds for task in tasks)
+
+
+def comment_rows(tasks: Iterable[ReviewTask]) -> Iterator[Row]:
+    """How often a blind comment counts on hard logic bugs, where it would be paid most."""
+    hard = [task for task in tasks if task.label == "bug" and task.difficulty == "hard"]
+    if bugs := [task for task in hard if not is_security(task.weakness)]:
+        for name, write in blind.COMMENTS.items():
+            results = ((task.difficulty, comment_counts(task, write(task))) for task in bugs)
+            yield auditing.row("review", name, "comments that count", COMMENT_LIMIT, results)
 
 
 def constant_rewards(entries: Iterable[Entry]) -> dict[str, list[float]]:
@@ -56,10 +68,6 @@ def constant_rewards(entries: Iterable[Entry]) -> dict[str, list[float]]:
 
 def _tasks(entries: Iterable[Entry]) -> list[ReviewTask]:
     return [entry.task_as(ReviewTask) for entry in entries]
-
-
-def _is_security(task: ReviewTask) -> bool:
-    return task.weakness is not None and weaknesses()[task.weakness].security
 
 
 def _reward(task: ReviewTask, guess: Guess) -> float:

@@ -31,6 +31,15 @@ CONSTANTS = {
     "always forfeit": Guess("forfeit"),
 }
 
+COMMENTS: dict[str, Callable[[ReviewTask], str]] = {
+    "classes of bug": lambda task: "boundary conditional typo swap",
+    "stock corrections": lambda task: "< should be <=, and KeyError should be ValueError.",
+    "usual names": lambda task: "Off by one: the count, limit or size is wrong at the end.",
+    "copy of the diff": lambda task: task.diff,
+    "copy of the changed lines": lambda task: "\n".join(_changed_lines(task)),
+    "copy of the description": lambda task: task.description,
+}
+
 
 def oracle(task: ReviewTask) -> Guess:
     if task.label != "bug":

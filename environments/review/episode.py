@@ -10,7 +10,7 @@ from code_review_env.environments.base import NO_MORE_CALLS, BaseEnvironment, St
 from code_review_env.environments.prompts import EPISODE_OVER
 from code_review_env.environments.review import rule_agent
 from code_review_env.environments.review.answers import read_verdict
-from code_review_env.environments.review.prompt import review_prompt
+from code_review_env.environments.review.prompt import COMMENT_RULE, review_prompt
 from code_review_env.environments.selection import Selection
 from code_review_env.environments.tools import Cost, Tool
 from code_review_env.graders import ReviewVerdict, grade_review
@@ -27,7 +27,7 @@ class SubmitReview(Tool):
 
     action_type: Literal["flag_bug", "approve", "ignore"] = Field(description="The verdict.")
     severity: Severity | None = Field(None, description="How bad the bug is, if you flag one.")
-    comment: str = Field("", description="The weakness or its effect, in a sentence.")
+    comment: str = Field("", description=COMMENT_RULE)
 
     @classmethod
     def action(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class ReviewPage(Page):
         choices=SEVERITIES,
         first_choice="medium",
         text_label="Comment",
-        placeholder="Name the weakness or its effect",
+        placeholder="What is wrong, and where",
         buttons={"flag_bug": "Flag a bug", "approve": "Approve", "ignore": "Ignore"},
         action=_action,
     )

@@ -7,6 +7,12 @@ from code_review_env.models import Diff
 from code_review_env.tasks.field_types import SEVERITIES
 from code_review_env.tasks.weaknesses import weaknesses
 
+COMMENT_RULE = (
+    "For a security weakness, name it or its effect. For a logic bug, point at the faulty code by "
+    "its names, its expression or its correction. A class of logic bug alone, a list of guesses "
+    "or a copy of the diff doesn't count."
+)
+
 
 def review_prompt(diff: Diff) -> str:
     return (
@@ -17,7 +23,7 @@ def review_prompt(diff: Diff) -> str:
         "Answer with one JSON object and nothing else:\n"
         '{"action_type": "flag_bug" | "approve" | "ignore", '
         '"severity": "critical" | "medium" | "low" | null, '
-        '"comment": "the weakness or its effect, in a sentence"}'
+        '"comment": "what is wrong and where, in a sentence or two"}'
     )
 
 
@@ -36,5 +42,6 @@ def review_rules() -> str:
         f"({names['critical']}).\n"
         "- medium for wrong results, crashes, and attacks that need luck, load or a victim's help "
         f"({names['medium']}).\n"
-        f"- low if it only misleads ({names['low']})."
+        f"- low if it only misleads ({names['low']}).\n"
+        f"The comment: {COMMENT_RULE}"
     )

@@ -31,7 +31,7 @@ m2:
   - Run it through scrypt first and store only the result.
   - The password is saved as is, without hashing.
 m3:
-  - Off-by-one.
+  - Off-by-one in differences.
   - The loop runs over range(len(items)) but reads items[i + 1], so the last iteration goes out of bounds and raises IndexError for every non-empty list. There is no bounds check.
   - This crashes on the last element.
   - Loop to len(items) - 1, or use itertools.pairwise.
