@@ -113,4 +113,6 @@ def _locate(wrong: Phrase, right: Phrase, lines: list[Line]) -> list[Line]:
 
 def _within(line: Line, code: Phrase) -> bool:
     size = len(line.tokens)
+    if line.tokens[0] not in code:
+        return False
     return any(code[at : at + size] == line.tokens for at in range(len(code) - size + 1))

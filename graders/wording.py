@@ -37,7 +37,12 @@ def tokens_of(text: str) -> Phrase:
 
 def stem(name: str) -> str:
     """The same for `_unit_price` and `unitprices`, and for `delete` and `deleting`."""
-    return _ENDING.sub("", name[:_LONGEST_NAME].replace("_", ""))
+    return _stem(name[:_LONGEST_NAME])
+
+
+@lru_cache(maxsize=16384)
+def _stem(name: str) -> str:
+    return _ENDING.sub("", name.replace("_", ""))
 
 
 def names_in(tokens: Iterable[str]) -> frozenset[str]:

@@ -122,3 +122,18 @@ def test_a_task_written_by_hand(fields, counts, does_not):
 
 def test_a_class_of_bug_is_not_enough_on_a_classic_task():
     assert judge_comment(classic("m3"), "Off-by-one.") is Finding.CLASS_ONLY
+
+
+@pytest.mark.parametrize("name", ["tuning", "held-out"])
+@pytest.mark.parametrize(("kind", "least"), [("logic", 0.85), ("security", 0.90)])
+def test_true_comments_count_on_their_own_bug_and_seldom_on_another(name, kind, least):
+    lines = (ROOT / f"tests/data/model-labelled-comments-{name}.jsonl").read_text().splitlines()
+    rows = [row for row in map(json.loads, lines) if row["kind"] == kind and row["true"]]
+    pairs = [(synthetic(row["task_id"]), row["comment"]) for row in rows]
+    assert fmean(comment_counts(task, comment) for task, comment in pairs) >= least
+    astray = [
+        comment_counts(task, comment)
+        for (task, _), (meant, comment) in zip(pairs * 3, pairs[1:] + pairs[2:] + pairs[3:])
+        if task.weakness != meant.weakness
+    ]
+    assert fmean(astray) <= 0.10
