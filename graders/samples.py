@@ -1,24 +1,48 @@
 """Grades a file of submissions as a stream, in order."""
 
+import json
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from code_review_env.errors import UserError, describe
 from code_review_env.graders.cases import grade_fix
+from code_review_env.graders.completions import completed
 from code_review_env.graders.feedback import grade_row
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import FixTask, Pack
 from code_review_env.tasks.field_types import Code, TaskId
 from code_review_env.tasks.files import numbered_lines, parse_json
 
+_ANSWERS = ("code", "solution", "completion")
+
 
 class _Sample(BaseModel):
+    """`solution` is EvalPlus's name for `code`, and `completion` is human-eval's."""
+
     task_id: TaskId
-    code: Code
+    code: Code | None = None
+    solution: Code | None = None
+    completion: Code | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _only_the_first_answer_counts(cls, row: Any) -> Any:
+        if not isinstance(row, dict):
+            return row
+        given = [name for name in _ANSWERS if row.get(name) is not None]
+        return {name: value for name, value in row.items() if name not in given[1:]}
+
+    def program(self, task: FixTask) -> str:
+        if self.completion is not None:
+            return completed(task, self.completion)
+        code = self.solution if self.code is None else self.code
+        if code is None:
+            raise UserError("code: Field required, or else solution or completion")
+        return code
 
 
 def grade_samples(pack: Pack, path: Path) -> Iterator[dict[str, Any]]:
@@ -34,12 +58,22 @@ def grade_samples(pack: Pack, path: Path) -> Iterator[dict[str, Any]]:
             row = parse_json(line, path, number)
         except UserError as error:
             return {"task_id": None, "error": str(error)}
-        task_id = row.get("task_id") if isinstance(row, dict) else None
+        task_id = _if_valid_json(row.get("task_id")) if isinstance(row, dict) else None
         try:
             sample = _Sample.model_validate(row)
-            return {"task_id": task_id, **grade_row(grade_fix(task(sample.task_id), sample.code))}
+            asked = task(sample.task_id)
+            return {"task_id": task_id, **grade_row(grade_fix(asked, sample.program(asked)))}
         except (UserError, ValidationError) as error:
             reason = describe(error) if isinstance(error, ValidationError) else error
             return {"task_id": task_id, "error": f"{path}:{number}: {reason}"}
 
     return thread_map(grade, numbered_lines(path))
+
+
+def _if_valid_json(value: Any) -> Any:
+    """Python reads NaN, 1e999 and half a surrogate pair, which other readers refuse."""
+    try:
+        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError):
+        return None
+    return value

@@ -4,6 +4,7 @@ import gzip
 import json
 import lzma
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import IO, Any
 from code_review_env.errors import UserError
 
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def content_suffix(path: Path) -> str:
@@ -20,18 +22,28 @@ def content_suffix(path: Path) -> str:
 
 
 def read_lines(path: Path) -> Iterator[str]:
+    return (_checked(line, path, number) for number, line in _unchecked_lines(path))
+
+
+def _checked(text: str, path: Path, number: int) -> str:
+    if _NOT_TEXT.search(text):
+        raise UserError(f"{path}:{number}: not UTF-8 text; save it as UTF-8")
+    return text
+
+
+def _unchecked_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """A byte that isn't UTF-8 comes as a surrogate, so that it spoils only its own line."""
+    opener = _OPENERS.get(path.suffix.lower(), open)
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as file:
-            yield from file
-    except UnicodeDecodeError:
-        raise UserError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        with opener(path, "rt", encoding="utf-8-sig", errors="surrogateescape") as file:
+            yield from enumerate(file, 1)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(_checked(text, path, first_line))
     except json.JSONDecodeError as error:
         place = f"{path}:{first_line + error.lineno - 1}"
         raise UserError(f"{place}: not valid JSON: {error.msg}, column {error.colno}") from None
@@ -40,8 +52,8 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Blank lines are skipped."""
-    return ((n, line.strip()) for n, line in enumerate(read_lines(path), 1) if line.strip())
+    """For `parse_json`, which refuses a line that isn't UTF-8. Blank lines are skipped."""
+    return ((n, line.strip()) for n, line in _unchecked_lines(path) if line.strip())
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
