@@ -2,10 +2,11 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from code_review_env.authoring.json_arguments import restore_types
 from code_review_env.errors import UserError, quoted
 from code_review_env.parsing import parse_quietly
 from code_review_env.tasks.field_types import Split
@@ -22,6 +23,8 @@ class Problem(NamedTuple):
     tests: list[ast.stmt]  # they call the function by the name in `called_as`
     called_as: str
     split: Split = "test"
+    inputs: Sequence[list[Any]] = ()  # more calls' arguments, which the solution answers
+    tolerance: float = 1e-6  # for floats in those answers
 
 
 def read_problems(dataset: str, path: Path) -> list[Problem]:
@@ -63,6 +66,8 @@ def _humaneval(row: dict[str, Any]) -> Problem:
         entry_point=function.name,
         tests=check.body,
         called_as=check.args.args[0].arg,
+        inputs=_inputs(row, "plus_input"),
+        tolerance=_tolerance(row),
     )
 
 
@@ -75,14 +80,39 @@ def _humanevalpack(row: dict[str, Any]) -> Problem:
 
 
 def _mbpp(row: dict[str, Any]) -> Problem:
-    number, solution = int(row["task_id"]), row["code"]
+    if "code" not in row and "assertion" in row:
+        return _mbpp_plus(row)
+    solution = row["code"]
     preamble = [*row.get("test_imports", ()), row.get("test_setup_code", "")]
     tests = parse_quietly("\n".join([*preamble, *row["test_list"]])).body
     defined = {n.name for n in parse_quietly(solution).body if isinstance(n, ast.FunctionDef)}
     name = next(n.id for n in ast.walk(tests[-1]) if isinstance(n, ast.Name) and n.id in defined)
+    description = row["prompt"] if "prompt" in row else row["text"]
+    return _mbpp_problem(row, description, solution, name, tests)
+
+
+def _mbpp_plus(row: dict[str, Any]) -> Problem:
+    """EvalPlus grades by the inputs, and only the prompt's assertion says how leniently."""
+    name, assertions = row["entry_point"], parse_quietly(row["assertion"])
+    description = row["prompt"].strip().removeprefix('"""').removesuffix('"""').strip()
+    shown = [line for line in description.splitlines() if line.startswith("assert ")]
+    imports = [n for n in assertions.body if isinstance(n, ast.Import | ast.ImportFrom)]
+    tests = [*imports, *parse_quietly("\n".join(shown)).body] if shown else assertions.body
+    inputs = restore_types(
+        _inputs(row, "base_input") + _inputs(row, "plus_input"), assertions, name
+    )
+    problem = _mbpp_problem(row, description, row["canonical_solution"], name, tests)
+    return problem._replace(inputs=inputs, tolerance=_tolerance(row))
+
+
+def _mbpp_problem(
+    row: dict[str, Any], description: str, solution: str, name: str, tests: list[ast.stmt]
+) -> Problem:
+    prefix, slash, digits = str(row["task_id"]).rpartition("/")
+    number = int(digits)
     return Problem(
-        id=str(number),
-        description=row["prompt"] if "prompt" in row else row["text"],
+        id=f"{prefix}{slash}{number}",
+        description=description,
         solution=solution,
         body=solution,
         broken_code=f"def {name}({ast.unparse(_function(solution, name).args)}):\n    pass\n",
@@ -92,6 +122,20 @@ def _mbpp(row: dict[str, Any]) -> Problem:
         # Tasks 1 to 10 are published as examples for prompts, so they are never held out.
         split="test" if 11 <= number <= 510 else "validation" if 511 <= number <= 600 else "train",
     )
+
+
+def _inputs(row: dict[str, Any], field: str) -> list[list[Any]]:
+    inputs = row.get(field) or []
+    if not (isinstance(inputs, list) and all(isinstance(each, list) for each in inputs)):
+        raise ValueError(f"{field} must hold a list of arguments for each call")
+    return inputs
+
+
+def _tolerance(row: dict[str, Any]) -> float:
+    tolerance = float(row.get("atol") or 1e-6)
+    if not 0 < tolerance < float("inf"):
+        raise ValueError("atol must be a finite number, and not negative")
+    return tolerance
 
 
 def _function(code: str, name: str) -> ast.FunctionDef:

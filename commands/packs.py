@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from code_review_env.commands import PACK_HELP, add_command, progress
-from code_review_env.errors import UserError
+from code_review_env.errors import UserError, quoted
 
 
 def add_commands(commands: Any) -> None:
@@ -31,21 +31,28 @@ def add_commands(commands: Any) -> None:
 
     parser = add_command(commands, "grade", grade)
     parser.add_argument("pack", help=PACK_HELP)
-    parser.add_argument("samples", type=Path, help="JSON lines with task_id and code; - for stdin")
+    parser.add_argument(
+        "samples",
+        type=Path,
+        help="JSON lines with task_id, and code, solution or completion; - for stdin",
+    )
 
 
 def import_(arguments: argparse.Namespace) -> int:
     """Turn a public data set into a pack of fix tasks."""
     from code_review_env.authoring.datasets import read_problems
-    from code_review_env.authoring.importing import to_task
+    from code_review_env.authoring.importing import import_problem
     from code_review_env.parallel import thread_map
     from code_review_env.tasks.loading import check_output_path, write_pack
 
     check_output_path(arguments.out, source=arguments.file)
     problems = read_problems(arguments.dataset, arguments.file)
-    tasks = list(progress(thread_map(to_task, problems), "tasks", len(problems)))
-    write_pack(arguments.out, tasks)
-    print(f"Wrote {len(tasks)} tasks to {arguments.out}")
+    imported = list(progress(thread_map(import_problem, problems), "tasks", len(problems)))
+    write_pack(arguments.out, [task for task, _ in imported])
+    print(f"Wrote {len(imported)} tasks to {arguments.out}")
+    if left_out := [f"{count} of {quoted(task.id)}" for task, count in imported if count]:
+        print("Left out inputs on which the solution fails, is too slow or returns too much:")
+        print(", ".join(left_out))
     return 0
 
 

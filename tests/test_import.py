@@ -1,3 +1,4 @@
+import ast
 import gzip
 import json
 
@@ -6,6 +7,7 @@ from servers import serving
 from support import public_data, write_jsonl
 
 from code_review_env import CodeFixAction, CodeReviewEnv
+from code_review_env.authoring.json_arguments import restore_types
 from code_review_env.graders import grade_fix
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import open_pack
@@ -116,3 +118,75 @@ def test_real_model_answers_get_their_published_verdicts(cli, tmp_path):
     ours = [json.loads(line)["status"] == "passed" for line in out.splitlines()]
     assert ours == [json.loads(line)["passes"] for line in samples.read_text().splitlines()]
     assert len(ours) == 328
+
+
+def test_plus_inputs_become_hidden_cases(cli, tmp_path):
+    row = {**HALVE, "plus_input": [[3], [3], [1], [-0.5]], "atol": 0.01}
+    task = imported(cli, tmp_path, "humaneval", write_jsonl(tmp_path / "a.jsonl", [row]))
+    added = [case.model_dump(exclude_defaults=True) for case in task["Own/1"].task().cases[6:]]
+    near = {"compare": "approx", "tolerance": 0.01, "hidden": True}
+    assert added == [
+        {"run": "halve(3)", "expect": "1.5", **near},
+        {"run": "halve(-0.5)", "expect": "-0.25", **near},
+    ]
+
+
+def test_inputs_that_the_solution_cannot_answer_are_counted(cli, tmp_path):
+    body = "    while x == -1: pass\n    return 'a' * 99999 if x == -2 else x / 2\n"
+    row = {**HALVE, "canonical_solution": body, "plus_input": [[-1], ["a"], [-2], [5]]}
+    source = write_jsonl(tmp_path / "a.jsonl", [row])
+    assert "3 of 'Own/1'" in cli("import", "humaneval", source, "--out", tmp_path / "b.jsonl")[1]
+    assert [c.run for c in open_pack(tmp_path / "b.jsonl")["Own/1"].task().cases[6:]] == [
+        "halve(5)"
+    ]
+
+
+def test_plus_inputs_are_judged_by_the_assertions_condition(cli, tmp_path):
+    row = {
+        "task_id": "root",
+        "entry_point": "root",
+        "prompt": "def root(x):\n",
+        "canonical_solution": "    return x ** 0.5\n",
+        "test": "def check(f):\n  for x in (4, 9):\n    assert -0.1 < f(x) ** 2 - x < 0.1",
+        "plus_input": [[16]],
+    }
+    task = imported(cli, tmp_path, "humaneval", write_jsonl(tmp_path / "a.jsonl", [row]))["root"]
+    assert grade_fix(task.task(), "root = lambda x: -x ** 0.5").tests_passed == 3
+    assert grade_fix(task.task(), "root = lambda x: min(3, x ** 0.5)").tests_passed == 2
+
+
+def test_mbpp_plus_keeps_its_id_its_tuples_and_its_leniency(cli, tmp_path):
+    row = {
+        "task_id": "Mbpp/2",
+        "prompt": '"""\nThe distinct items.\nassert set(distinct((1, 1))) == set((1,))\n"""\n',
+        "entry_point": "distinct",
+        "canonical_solution": "\ndef distinct(items):\n  return tuple(sorted({*items + ()}))\n",
+        "assertion": "\nassert distinct((1, 1)) == (1,)\nassert distinct((2, 1)) == (1, 2)\n",
+        "base_input": [[[1, 1]], [[2, 1]]],
+        "plus_input": [[[]]],
+        "atol": 0,
+    }
+    path = write_jsonl(tmp_path / "a.jsonl", [row, {**row, "task_id": "Mbpp/11", "plus_input": {}}])
+    pack = imported(cli, tmp_path, "mbpp", path)
+    task = pack["Mbpp/2"].task()
+    assert [(case.run, case.expect, case.hidden) for case in task.cases] == [
+        ("set(distinct((1, 1)))", "{1}", False),
+        ("set(distinct((2, 1)))", "{1, 2}", True),
+        ("set(distinct(()))", "set()", True),
+    ]
+    assert (task.split, pack["Mbpp/11"].task().split) == ("train", "test")
+    assert grade_fix(task, "distinct = list").score == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "stored", "meant"),
+    [
+        ("f([(1, 2)], (3,))", [[[4], [5]], [6]], [[(4,), (5,)], (6,)]),
+        ("f({'a': (1,)}, {1})", [{"b": [2]}, [3]], [{"b": (2,)}, {3}]),
+        ("f(0, 1j, 'a')", ["1.5", "(1+2j)", "3"], [1.5, 1 + 2j, "3"]),
+        ("f((1,))", [[1, [2, [3]]]], [(1, (2, (3,)))]),
+        ("f({1}, x)", [[[1]], [2]], [[[1]], [2]]),
+    ],
+)
+def test_arguments_get_back_the_types_that_json_lost(call, stored, meant):
+    assert restore_types([stored], ast.parse(call), "f") == [meant]
