@@ -16,12 +16,19 @@ COPY . /tmp/source
 # A Hugging Face Space runs its container as user 1000.
 RUN pip install --no-deps /tmp/source && rm -r /tmp/source && useradd --uid 1000 --create-home app
 
+# OpenEnv's cloud providers look for the manifest here, and start its `app` from beside it.
+COPY openenv.yaml /app/env/
+COPY server/app.py /app/env/server/
+COPY validation /app/env/validation
+
 USER 1000
 WORKDIR /home/app
+# A Space connects to 7860, and OpenEnv's providers to 8000.
 ENV CODE_REVIEW_ENV_HOST=0.0.0.0 \
     PORT=7860 \
+    CODE_REVIEW_ENV_SECOND_PORT=8000 \
     PYTHONUNBUFFERED=1
-EXPOSE 7860
+EXPOSE 7860 8000
 
 HEALTHCHECK --interval=30s --timeout=10s --start-period=60s \
     CMD ["python", "-c", "import os, urllib.request as r; r.urlopen('http://127.0.0.1:%s/health' % os.environ['PORT'])"]

@@ -18,9 +18,9 @@ tasks:
     description: Five hard diffs, or any hard fix or refactor episode
     grader: code_review_env.graders:hard_grader
 
-# No `execution` block: with one, `openenv validate` fails wherever no Docker engine runs.
-# tests/test_routes.py puts a live server through the same runtime checks.
 validation:
+  # With the next line, `openenv validate` builds and plays the image, and fails if Docker is absent.
+  # execution: {kind: openenv_ws, probe_path: validation/runtime.json, dockerfile: Dockerfile}
   reward:
     range: [0.0, 1.0]
     oracle_tolerance: 0.1 # a perfect review earns 0.90
@@ -33,6 +33,22 @@ validation:
   capabilities:
     verifier:
       kind: reward_channel
+    oracle:
+      form: script
+      location: validation/oracle.py
     task_api: true
+    declared_task_count:
+      classic/review/test: 21
+      classic/fix/test: 8
+      classic/refactor/test: 1
+      synth/review/train: 4281
+      synth/review/validation: 1096
+      synth/review/test: 1082
+      synth/fix/train: 3096
+      synth/fix/validation: 792
+      synth/fix/test: 792
+      synth/refactor/train: 326
+      synth/refactor/validation: 85
+      synth/refactor/test: 72
   types:
     tags: [code, code-review, security]

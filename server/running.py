@@ -5,6 +5,8 @@ import logging
 import socket
 import sys
 from contextlib import suppress
+from functools import partial
+from typing import Any, cast
 
 import uvicorn
 
@@ -19,6 +21,7 @@ class Server(uvicorn.Server):
     def __init__(self, settings: Settings) -> None:
         app = create_app(settings)
         self.service = app.state.service
+        self.second_port = None if settings.second_port == settings.port else settings.second_port
         config = uvicorn.Config(
             app,
             host=settings.host,
@@ -34,6 +37,29 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         logging.getLogger("uvicorn.error").addFilter(_not_about_one_connection)
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        if self.started and self.second_port:
+            await self._listen_also_on(self.second_port)
+
+    async def _listen_also_on(self, port: int) -> None:
+        """A port that is taken stops nothing: on a host's network, 8000 is often a model's."""
+        config, log = self.config, logging.getLogger("uvicorn.error")
+        protocol = partial(
+            cast(Any, config.http_protocol_class),
+            config=config,
+            server_state=self.server_state,
+            app_state=self.lifespan.state,
+        )
+        loop = asyncio.get_running_loop()
+        try:
+            listener = await loop.create_server(protocol, config.host, port, backlog=config.backlog)
+        except OSError as error:
+            log.warning("Not listening on the second port, %d: %s", port, error.strerror)
+        else:
+            self.servers.append(listener)
+            log.info("Also listening on port %d", port)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         for listener in self.servers:

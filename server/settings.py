@@ -43,6 +43,7 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=7860, ge=0, le=65535)
+    second_port: int | None = Field(default=None, ge=1, le=65535)
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
     default: Annotated[EnvName, Folded] = DEFAULT_ENV
     token: Annotated[SecretStr | None, BeforeValidator(_not_blank)] = None
