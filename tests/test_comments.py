@@ -80,6 +80,7 @@ def test_the_packs_own_correction_counts(hard_logic_bugs):
         assert comment_counts(task, f"`{wrong}` should be `{right}`" if wrong else f"Add {right}")
 
 
+@pytest.mark.slow
 def test_no_blind_comment_counts_often(hard_logic_bugs):
     rows = list(comment_rows(hard_logic_bugs))
     assert {"classes of bug", "copy of the diff"} <= {row.policy for row in rows}
