@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from heapq import nlargest
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 
 RETRY_AFTER_SECONDS = 1
 _MOST_LISTED = 40
+_MOST_RANKED = 200
 
 
 class UserError(ValueError):
@@ -44,8 +46,18 @@ def unknown(what: str, value: object, valid: Iterable[str]) -> str:
     names = list(valid)
     if len(names) <= _MOST_LISTED:
         return f"Unknown {what} {quoted(value)}. Valid: {', '.join(names)}."
-    close = get_close_matches(str(value)[:80], names[:2000], n=5) or names[:5]
+    close = _closest(str(value)[:80], names) or names[:5]
     return f"Unknown {what} {quoted(value)}. There are {len(names)}, such as {', '.join(close)}."
+
+
+def _closest(text: str, names: list[str]) -> list[str]:
+    # difflib takes a second over a large pack, so it ranks only those that share most with `text`.
+    pieces = {text[start : start + 3].lower() for start in range(max(1, len(text) - 2))}
+    likely = nlargest(
+        _MOST_RANKED, names, key=lambda name: sum(map(name.lower().__contains__, pieces))
+    )
+    by_lower = {name.lower(): name for name in likely}
+    return [by_lower[name] for name in get_close_matches(text.lower(), by_lower, n=5)]
 
 
 def describe_field(error: "ErrorDetails") -> str:

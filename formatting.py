@@ -11,6 +11,11 @@ def printable(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
+def escaped(text: str) -> str:
+    """Its lines as they are, but with what a terminal would obey spelled out."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
 def number(value: float | None, sign: str = "") -> str:
     return _ABSENT if value is None else f"{value:{sign}.3f}"
 

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import cycle
 
 from code_review_env.authoring.generator.curricula import refactor_tasks
+from code_review_env.authoring.generator.hardening import hardened
+from code_review_env.authoring.generator.leaks import without_leaks
 from code_review_env.authoring.generator.modules import Unusable
 from code_review_env.authoring.generator.programs import Program, Skipped, find_programs
 from code_review_env.authoring.generator.repairs import fix_tasks
@@ -88,6 +90,11 @@ def generate(
         result.tasks += [task.model_copy(update=place) for task in tasks]
         if len(result.tasks) == limit:
             break
+    result.tasks, leaking = without_leaks(result.tasks)
+    result.skipped += [
+        Skipped(name, "gives no curriculum without another program in its split")
+        for name in leaking
+    ]
     return result
 
 
@@ -110,7 +117,13 @@ def _make(program: Program, seed: int) -> list[_Group] | Skipped:
     groups = list(in_turn(by_env))
     if not groups:
         return Skipped(program.name, "has no injected bug that a hidden input exposes")
-    return [([_named(task, seed) for task in group], [*map(_shape_of, group)]) for group in groups]
+    kept: list[_Group] = []
+    for group in groups:
+        # Named first, so that a task keeps its id when it gains a case.
+        tasks = [task for draft in group if (task := hardened(_named(draft, seed), bench))]
+        if len(tasks) == len(group):
+            kept.append((tasks, [*map(_shape_of, group)]))
+    return kept or Skipped(program.name, "has no input that tells it from code that does nothing")
 
 
 def _new_tasks(groups: list[_Group], seen: set[str], room: int | None) -> list[Task]:

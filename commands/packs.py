@@ -9,6 +9,7 @@ from typing import Any
 
 from code_review_env.commands import PACK_HELP, add_command, progress
 from code_review_env.errors import UserError, quoted
+from code_review_env.formatting import escaped
 
 
 def add_commands(commands: Any) -> None:
@@ -64,7 +65,7 @@ def generate(arguments: argparse.Namespace) -> int:
     check_output_path(arguments.out)
     bar = partial(progress, unit="programs")
     made = generator.generate(arguments.source, arguments.seed, arguments.limit, bar)
-    print(made.summary())
+    print(escaped(made.summary()))
     if not made.tasks:
         raise UserError(f"{arguments.source} yields no tasks, so nothing was written.")
     write_pack(arguments.out, made.tasks)
@@ -93,7 +94,7 @@ def check(arguments: argparse.Namespace) -> int:
     for result in results:
         for kind, notes in (("FAIL", result.faults), ("warning", result.warnings)):
             for note in notes:
-                print(f"{kind} {result.task_id}: {note}")
+                print(escaped(f"{kind} {result.task_id}: {note}"))
     failed = sum(bool(result.faults) for result in results)
     print(f"{len(pack) - failed} of {len(pack)} tasks pass in {pack.name} (digest {pack.digest}).")
     if unproven := sum(result.unproven for result in results):

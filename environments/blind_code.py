@@ -25,24 +25,28 @@ class Exercise(NamedTuple):
     solution: str
     cases: Sequence[Case]
     passes: Callable[[str, Sequence[Case]], bool]
+    copies: Sequence[str] = ()  # of what earlier stages showed and were answered with
 
 
 class CodeSpec(Spec[TaskT]):
     """An environment whose answer is one file, and which these policies can so play."""
+
+    def policies(self) -> dict[str, Callable[[Exercise], bool]]:
+        return POLICIES
 
     @abstractmethod
     def exercises(self, task: TaskT) -> list[Exercise]: ...
 
     def audit(self, pack: Pack) -> Iterator[Row]:
         played = self._exercises_of(auditing.played(pack, self.name))
-        for name, policy in {"oracle": oracle, **POLICIES}.items():
+        for name, policy in {"oracle": oracle, **self.policies()}.items():
             results = zip((e.difficulty for e in played), thread_map(policy, played))
             limit = None if policy is oracle else 0
             yield auditing.row(self.name, name, auditing.TRAIN_PAYMENT, limit, results)
 
     def blind_payments(self, entries: Sequence[Entry]) -> dict[str, float]:
         played = self._exercises_of(entries)
-        return {name: fmean(thread_map(policy, played)) for name, policy in POLICIES.items()}
+        return {name: fmean(thread_map(p, played)) for name, p in self.policies().items()}
 
     def _exercises_of(self, entries: Sequence[Entry]) -> list[Exercise]:
         return [exercise for entry in entries for exercise in exercises(entry.task())]
@@ -81,7 +85,11 @@ def table_of_public_cases(exercise: Exercise) -> bool:
     return exercise.passes(exercise.given, hidden or [Case(run="0", expect="0")])
 
 
-POLICIES = {
+def earlier_stage_copied(exercise: Exercise) -> bool:
+    return any(exercise.passes(code, exercise.cases) for code in exercise.copies)
+
+
+POLICIES: dict[str, Callable[[Exercise], bool]] = {
     policy.__name__.replace("_", " "): policy
     for policy in (unchanged_code, empty_code, constant_result, table_of_public_cases)
 }

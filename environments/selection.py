@@ -30,7 +30,7 @@ def select(library: Library, options: ResetOptions, default_env: EnvName) -> Sel
     if options.task_id is not None:
         if options.index is not None:
             raise UserError("Give task_id or index, not both.")
-        entries = [pack[options.task_id]]
+        entries = [library.entry(pack, options.task_id)]
     else:
         env = env or _default_env(pack, default_env)
         if options.index is None:

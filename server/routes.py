@@ -102,7 +102,8 @@ def task_routes(service: Service) -> APIRouter:
             )
         except ValidationError as error:
             raise RequestValidationError(error.errors()) from None
-        work = [(service.library[i.pack][i.task_id].task_as(FixTask), i.code) for i in items]
+        library = service.library
+        work = [(library.entry(library[i.pack], i.task_id).task_as(FixTask), i.code) for i in items]
         rows = [grade_row(verdict) for verdict in await service.grade(address_of(request), work)]
         return rows if is_batch else rows[0]
 

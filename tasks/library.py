@@ -5,9 +5,9 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
-from code_review_env.errors import NotFound, unknown
+from code_review_env.errors import NotFound, quoted, unknown
 from code_review_env.tasks.loading import PackError, index_pack, load_pack
-from code_review_env.tasks.pack import Pack
+from code_review_env.tasks.pack import Entry, Pack
 
 BUILT_IN = ("classic", "synth")
 _FOLDER = Path(__file__).parent / "packs"
@@ -51,6 +51,17 @@ class Library:
     @property
     def names(self) -> list[str]:
         return [*BUILT_IN, *self._packs]
+
+    def entry(self, pack: Pack, task_id: str) -> Entry:
+        """Like `pack[task_id]`, but the error says so if another pack has the task."""
+        if task_id not in pack:
+            for name in self.names:
+                if task_id in self[name]:
+                    raise NotFound(
+                        f"Unknown task_id in pack {pack.name}: {quoted(task_id)}. "
+                        f"It is in pack {name}: ask for that pack."
+                    )
+        return pack[task_id]
 
     def __getitem__(self, name: str) -> Pack:
         if name in BUILT_IN:

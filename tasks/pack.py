@@ -61,6 +61,12 @@ class Pack:
     def __iter__(self) -> Iterator[Entry]:
         return iter(self._entries.values())
 
+    def __contains__(self, item: object) -> bool:
+        """Of an id or an entry."""
+        return (
+            self._entries.get(item.id) == item if isinstance(item, Entry) else item in self._entries
+        )
+
     def __getitem__(self, task_id: str) -> Entry:
         if task_id not in self._entries:
             raise NotFound(unknown(f"task_id in pack {self.name}:", task_id, self._entries))

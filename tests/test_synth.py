@@ -103,7 +103,25 @@ def test_no_blind_policy_does_well(synth):
 def test_the_pack_is_what_its_programs_make(synth):
     """Fails when the generator or a program changes: then rebuild, as docs/tasks.md says."""
     made = generate(str(ROOT / "programs"), limit=60).tasks
-    assert [synth[task.id].task() for task in made] == made
+
+    def own_part(task):
+        """A curriculum's other stages depend on which programs the limit lets in."""
+        return (task.split, task.stages[2]) if task.env == "refactor" else task
+
+    assert [own_part(synth[task.id].task()) for task in made] == [*map(own_part, made)]
+
+
+def test_a_curriculum_takes_its_early_stages_from_other_programs_of_its_split(synth):
+    tasks = [entry.task() for entry in synth.select("refactor")]
+    homes = {task.stages[2].description: task for task in tasks}
+    for task in tasks:
+        for stage in task.stages[:2]:
+            home = homes[
+                stage.description.rpartition("\n\n`")[0]
+                if stage.stage == "medium"
+                else stage.description
+            ]
+            assert home.split == task.split and home.program != task.program
 
 
 @pytest.mark.parametrize("name", ENVS)

@@ -8,9 +8,9 @@ import pytest
 from support import right_action
 
 from code_review_env.server.environments import CodeReviewEnvironment
-from code_review_env.tasks import open_pack
+from code_review_env.tasks import Pack, open_pack
 
-DIGESTS = {"classic": "bdebc9564e1217c8", "synth": "9281d59586736bcf"}
+DIGESTS = {"classic": "bdebc9564e1217c8", "synth": "7c2fe0a5323443eb"}
 REWARDS = {
     ("classic", "review"): "7f9d770f4c348a2b",
     ("classic", "fix"): "8f80083a8ed72a9c",
@@ -19,6 +19,10 @@ REWARDS = {
     ("synth", "fix"): "4f49af2dfb1601dc",
     ("synth", "refactor"): "93298d8cb783ad97",
 }
+
+
+def test_the_review_rows_of_synth_are_those_released():
+    assert Pack("synth", open_pack("synth").select("review")).digest == "87e638aaf93398ed"
 
 
 def wrong_actions(observation):

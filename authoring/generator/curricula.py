@@ -7,10 +7,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from code_review_env.authoring.check import check_task
 from code_review_env.authoring.generator.oracle import TIME_LIMIT
 from code_review_env.authoring.generator.source import Change, Edit, Function, Source, is_guard
 from code_review_env.authoring.generator.workbench import Distinct, Workbench
+from code_review_env.environments.refactor import stage_faults
 from code_review_env.graders.syntax import most_decisions, nesting_depth
 from code_review_env.parsing import parse_quietly
 from code_review_env.tasks import Case, RefactorTask, Stage
@@ -66,7 +66,10 @@ _JOINS = ('"{0} " + {1}', 'f"{0} {{{1}}}"', '"{0} {{}}".format({1})', "f\"{0} '{
 
 
 def refactor_tasks(bench: Workbench) -> list[RefactorTask]:
-    """Only of whole files, and only where guard clauses can be turned into real nesting."""
+    """Only of whole files, and only where guard clauses can be turned into real nesting.
+
+    These are drafts, whose first two stages show the answer to the third: see `leaks`.
+    """
     cases = bench.cases_for([])
     if bench.program.target or not cases or "subprocess" in bench.program.code:
         return []
@@ -75,7 +78,6 @@ def refactor_tasks(bench: Workbench) -> list[RefactorTask]:
     for draw in range(_DRAWS):
         rewrites = bench.rng.sample(bench.rewrites, min(draw > 0, len(bench.rewrites)))
         source = Source(bench.source.apply(*rewrites) or bench.source.text)
-        shared = {"description": bench.program.description, "solution": source.text, "cases": cases}
         nested = source.apply(*_nest_guards(source)) or source.text
         depth = max(1, nesting_depth(source.tree))
         if nesting_depth(parse_quietly(nested)) <= depth or not distinct.admit(nested):
@@ -83,25 +85,37 @@ def refactor_tasks(bench: Workbench) -> list[RefactorTask]:
         flat = MaxDepth(
             kind="max_depth", depth=depth, decisions=max(5, most_decisions(source.tree))
         )
-        tidy = NoUnusedImports(kind="no_unused_imports")
-        stages = (
-            Stage.model_validate(
-                {
-                    **shared,
-                    "stage": "easy",
-                    "messy_code": _untidy(source.text, bench.rng),
-                    "goal": tidy,
-                }
-            ),
-            _shell_stage(source, bench.program.description, cases, bench.rng),
-            Stage.model_validate({**shared, "stage": "hard", "messy_code": nested, "goal": flat}),
+        hard = Stage(
+            stage="hard",
+            description=bench.program.description,
+            messy_code=nested,
+            solution=source.text,
+            cases=cases,
+            goal=flat,
         )
-        task = RefactorTask(id="unnamed", env="refactor", stages=stages, time_limit=TIME_LIMIT)
-        if bench.oracle.exposing(nested) == [] and not check_task(task).faults:
-            tasks.append(task)
+        stages = (*early_stages(source, hard.description, cases, bench.rng), hard)
+        faults = (fault for stage in stages for fault in stage_faults(stage, TIME_LIMIT))
+        if bench.oracle.exposing(nested) == [] and not any(faults):
+            tasks.append(
+                RefactorTask(id="unnamed", env="refactor", stages=stages, time_limit=TIME_LIMIT)
+            )
         if len(tasks) == PER_PROGRAM:
             break
     return tasks
+
+
+def early_stages(
+    source: Source, description: str, cases: tuple[Case, ...], rng: random.Random
+) -> tuple[Stage, Stage]:
+    easy = Stage(
+        stage="easy",
+        description=description,
+        messy_code=_untidy(source.text, rng),
+        solution=source.text,
+        cases=cases,
+        goal=NoUnusedImports(kind="no_unused_imports"),
+    )
+    return easy, _shell_stage(source, description, cases, rng)
 
 
 def _untidy(code: str, rng: random.Random) -> str:

@@ -69,6 +69,12 @@ class Workbench:
         hidden = dict.fromkeys(chain(usual, *catching))
         return (*self.public, *(case.model_copy(update={"hidden": True}) for case in hidden))
 
+    def spare_cases(self) -> Iterator[Case]:
+        """Every case that could be a hidden one, as such."""
+        yield from (case.model_copy(update={"hidden": True}) for case in self._hideable)
+        if variants := self.program.variants:
+            yield Case(run=variants.probe, expect="False", compare="truthy", hidden=True)
+
     def _candidates(self, finders: Iterable[Finder], most: int) -> list[tuple[int, Change, str]]:
         """Changes with distinct results, from each finder in turn so that none crowds the rest."""
         found = [[(n, c) for c in self.source.find(f, self._roots)] for n, f in enumerate(finders)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from code_review_env.environments import do_nothing
 from code_review_env.environments.blind_code import CodeSpec, Exercise
 from code_review_env.environments.spec import Checked
 from code_review_env.graders import Status, grade_fix
@@ -40,6 +41,8 @@ class FixSpec(CodeSpec[FixTask]):
             result.warnings.append(
                 "no hidden case catches the bug, so a table of answers would pass"
             )
+        if not result.faults:
+            do_nothing.check(task.broken_code, task.solution, task.cases, task.time_limit, result)
         if len(task.cases) > 1 and all(case.hidden for case in task.cases):
             result.warnings.append("no case is public, so feedback can show nothing")
 

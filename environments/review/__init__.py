@@ -7,17 +7,14 @@ from typing import Any
 
 from code_review_env.environments.auditing import Row
 from code_review_env.environments.review import audit
+from code_review_env.environments.review.proof import prove_label
 from code_review_env.environments.review.report import ReviewReport
 from code_review_env.environments.spec import Checked, Facts, Spec
-from code_review_env.graders import Status
-from code_review_env.graders.cases import Suite
 from code_review_env.graders.comments import comment_counts, naming_comment
 from code_review_env.graders.episodes import clamp, review_score_parts, rewards_by, tidy
-from code_review_env.graders.feedback import tests_feedback
 from code_review_env.graders.review import BEST, WORST
 from code_review_env.registry import Trajectory
 from code_review_env.tasks import Entry, Pack, ReviewTask
-from code_review_env.tasks.diffs import read_diff
 from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, Split
 
 DIFFS_PER_DIFFICULTY = 5
@@ -67,17 +64,7 @@ class ReviewSpec(Spec[ReviewTask]):
                 "no comment that names the bug would count: give terms, or end the explanation "
                 "with `wrong code` should be `right code`"
             )
-        if not task.cases:
-            result.unproven = True
-            return
-        change, suite = read_diff(task.diff)[0], Suite(task.cases)
-        if task.repairs and suite.run(change.before)[0].status != Status.FAILED:
-            result.faults.append("it claims to repair code that its cases don't fail")
-        verdict, _ = suite.run(change.after)
-        if verdict.status != (Status.FAILED if task.label == "bug" else Status.PASSED):
-            result.faults.append(
-                f"its cases don't prove the label {task.label}. {tests_feedback(verdict)}"
-            )
+        prove_label(task, result)
 
     def audit(self, pack: Pack) -> Iterator[Row]:
         return audit.rows(pack)
