@@ -13,7 +13,7 @@ from code_review_env.graders.cases import grade_fix
 from code_review_env.graders.completions import completed
 from code_review_env.graders.feedback import grade_row
 from code_review_env.parallel import thread_map
-from code_review_env.tasks import FixTask, Pack
+from code_review_env.tasks import FixTask, Library, Pack
 from code_review_env.tasks.field_types import Code, TaskId
 from code_review_env.tasks.files import numbered_lines, parse_json
 
@@ -50,7 +50,7 @@ def grade_samples(pack: Pack, path: Path) -> Iterator[dict[str, Any]]:
 
     @lru_cache(maxsize=1024)
     def task(task_id: str) -> FixTask:
-        return pack[task_id].task_as(FixTask)
+        return Library().entry(pack, task_id).task_as(FixTask)
 
     def grade(numbered: tuple[int, str]) -> dict[str, Any]:
         number, line = numbered

@@ -81,7 +81,7 @@ class TrainingPack:
         self, task_id: str, difficulty: str, env: EnvName | None = None
     ) -> tuple[CodeReviewEnvironment, AnyObservation]:
         # Given None, `reset` would draw a task, and the reward would be for the wrong one.
-        entry = self._pack[task_id]
+        entry = self._library.entry(self._pack, task_id)
         environment = CodeReviewEnvironment(self._library)
         options = {"pack": self._pack.name, "env": env, "difficulty": difficulty}
         return environment, environment.reset(seed=0, task_id=entry.id, **options)
