@@ -1,4 +1,4 @@
-"""Scores stay comparable with those of af5cf8a: the same tasks, and the same rewards."""
+"""Scores stay comparable with those of af5cf8a: the same ids and diffs, and the same rewards."""
 
 import hashlib
 import json
