@@ -91,7 +91,7 @@ def _fork_server_filter() -> bytes:
         rules.add_rule(pyseccomp.ERRNO(errno.ENOENT), number)
     # Returns 0 and does nothing, like a seek on the null device, which the standard streams are.
     rules.add_rule(pyseccomp.ERRNO(0), "lseek")
-    return _export(rules)
+    return export_filter(rules)
 
 
 @cache
@@ -106,7 +106,7 @@ def _child_filter() -> bytes:
     # Programs that recurse deeply raise their own stack limit. No other limit may be touched.
     rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(0, pyseccomp.NE, 0))
     rules.add_rule(refuse, "prlimit64", pyseccomp.Arg(1, pyseccomp.NE, _RLIMIT_STACK))
-    return _export(rules)
+    return export_filter(rules)
 
 
 def _numbers(syscalls: str) -> set[int]:
@@ -121,7 +121,7 @@ def _numbers(syscalls: str) -> set[int]:
     return numbers
 
 
-def _export(rules: Any) -> bytes:
+def export_filter(rules: Any) -> bytes:
     # Through a pipe, which holds far more than a filter, since no folder may be writable.
     read_end, write_end = os.pipe()
     with open(read_end, "rb") as reader:

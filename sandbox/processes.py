@@ -47,7 +47,7 @@ class OutOfTime(Exception):
     pass
 
 
-def _environment(seed: int) -> dict[str, str]:
+def bare_environment(seed: int) -> dict[str, str]:
     """Nothing of ours, but for the one variable that some builds of Python need to start."""
     kept = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
     return {
@@ -70,7 +70,7 @@ class ForkServer:
             self.process = subprocess.Popen(
                 # Not -I, which would ignore PYTHONHASHSEED.
                 [sys.executable, "-sSPB", "-Xutf8", "-c", _BOOT, *map(str, channels)],
-                env=_environment(seed),
+                env=bare_environment(seed),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

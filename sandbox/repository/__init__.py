@@ -1,0 +1,21 @@
+"""Runs scripts and pytest within a repository, confined by Landlock and seccomp."""
+
+from code_review_env.sandbox.repository.checkout import Checkout
+from code_review_env.sandbox.repository.jobs import Limits, Result, Run, TestResult, Tests
+from code_review_env.sandbox.repository.runner import (
+    REPOSITORY_SANDBOX,
+    RepositorySandbox,
+    require_layers,
+)
+
+__all__ = [
+    "REPOSITORY_SANDBOX",
+    "Checkout",
+    "Limits",
+    "RepositorySandbox",
+    "Result",
+    "Run",
+    "TestResult",
+    "Tests",
+    "require_layers",
+]

@@ -1,0 +1,106 @@
+"""Which files a child may read and write, as a Landlock ruleset."""
+
+import ctypes
+import os
+import re
+import struct
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+# By number, since the `landlock` package has no scopes, and opens each path anew for every rule.
+_CREATE_RULESET, _ADD_RULE = 444, 445
+_WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
+_READ = _READ_FILE | _READ_DIR
+_NEVER = 1 | 1 << 6 | 1 << 9 | 1 << 11 | 1 << 15  # executing, and making devices or sockets
+_RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15}  # how many there are; 16 from then on
+_SIGNAL_AND_SOCKET_SCOPES = 0b11
+
+_SYSTEM_FILES = "/dev/urandom /dev/zero /etc/ld.so.cache /usr/lib/locale /usr/share/zoneinfo"
+# Where installed packages lie: ours, and perhaps a later version of the repository.
+_PACKAGES = re.compile(r"(site|dist)-packages|python[\d.]*t?")
+# pytest and what it imports.
+TOOLS = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments")
+
+_libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
+
+Rule = tuple[int, bytes]  # an open descriptor, and Landlock's description of its rights
+
+
+def syscall(number: int, *arguments: object) -> int:
+    assert _libc is not None
+    widened = (ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
+    if (result := _libc.syscall(ctypes.c_long(number), *widened)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return int(result)
+
+
+@cache
+def abi() -> int:
+    return syscall(_CREATE_RULESET, None, 0, 1)
+
+
+@cache
+def tool_paths() -> dict[str, Path]:
+    found = {name: Path(str(spec.origin)) for name in TOOLS if (spec := find_spec(name))}
+    return {n: path.parent if path.stem == "__init__" else path for n, path in found.items()}
+
+
+def ruleset(readable: Iterable[Path], scratch: Path) -> int:
+    """A descriptor, which the caller closes."""
+    handled = (1 << _RIGHTS_BY_ABI.get(abi(), 16)) - 1
+    attributes = struct.pack("QQQ", handled, 0, _SIGNAL_AND_SOCKET_SCOPES * (abi() >= 6))
+    own: list[Rule] = []
+    try:
+        own += (_rule(path, _READ) for path in readable)
+        own.append(_rule(scratch, handled & ~_NEVER))
+        fd = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+        add = ctypes.PyDLL(
+            None
+        ).syscall  # keeps the GIL, which there are hundreds of chances to lose
+        for _, rule in (*_system_rules(), *own):
+            add(_ADD_RULE, fd, 1, rule, 0)
+        return fd
+    finally:
+        for opened, _ in own:
+            os.close(opened)
+
+
+def _rule(path: Path, rights: int) -> Rule:
+    fd = os.open(path, os.O_PATH)
+    if not path.is_dir():
+        rights &= _READ_FILE | _WRITE_FILE | _TRUNCATE
+    return fd, struct.pack("=Qi", rights, fd)
+
+
+@cache
+def _system_rules() -> list[Rule]:
+    standard = Path(sysconfig.get_path("stdlib"))
+    wanted = {
+        **dict.fromkeys(map(Path, _SYSTEM_FILES.split()), _READ),
+        **{p: _READ for f in (standard, *_library_folders()) for p in _without_packages(f)},
+        standard: _READ_DIR,
+        Path(os.devnull): _READ_FILE | _WRITE_FILE,
+    }
+    rules = []
+    for path, rights in wanted.items():
+        with suppress(OSError):
+            rules.append(_rule(path, rights))
+    return rules
+
+
+def _library_folders() -> set[Path]:
+    """Those of the C library and of Python's own, where extension modules find theirs."""
+    mapped = Path("/proc/self/maps").read_text()
+    libc = re.findall(r"(/\S*)/(?:libc[.-]|ld-)\S*$", mapped, re.MULTILINE)
+    return {*map(Path, libc), Path(sys.base_prefix, "lib")} - {Path("/usr/lib")}
+
+
+def _without_packages(folder: Path) -> Iterator[Path]:
+    entries = list(folder.iterdir()) if folder.is_dir() else []
+    kept = [entry for entry in entries if not _PACKAGES.fullmatch(entry.name)]
+    yield from [folder] if len(kept) == len(entries) else kept

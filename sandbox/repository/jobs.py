@@ -1,0 +1,70 @@
+"""What the repository sandbox is asked, and what it answers."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+MEMORY_BYTES = 1 << 30
+SCRATCH_BYTES = 64 << 20
+MOST_SCRATCH_FILES = 10_000
+MOST_THREADS = 64
+OUTPUT_BYTES = 8 << 20
+
+
+class Limits(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    silent_seconds: float = math.inf  # by the clock, for any one test
+
+
+@dataclass(frozen=True)
+class Tests:
+    """A run of pytest. A test's name is its node id without parameters."""
+
+    targets: Sequence[str]  # files, folders or node ids
+    only: Collection[str] | None = None
+    dropped: Collection[str] = ()
+    each_cpu_seconds: float = 0  # past this a test fails; 0 for no limit
+    most_failures: int = 0  # it stops once more tests than this have failed; 0 for never
+    options: Sequence[str] = ()
+    quiet: bool = True  # no tracebacks, which cost more than most tests
+    direct: bool = False  # call the test functions of the run's code, with no session or fixtures
+
+
+@dataclass(frozen=True)
+class Run:
+    """`code` alone is a script. With `tests`, it is a test module beside their one target."""
+
+    limits: Limits
+    code: str | None = None
+    tests: Tests | None = None
+    overlay: Mapping[str, bytes] = field(default_factory=dict)  # marshalled modules, by path
+    traceable: bool = True
+
+
+class TestResult(NamedTuple):
+    """Of one test with all its parameters, or of a file that could not be collected."""
+
+    name: str
+    outcome: str  # passed, skipped, failed, or unfinished if the run ended in it
+    error: str = ""  # the exception's class
+    defined_in: str = ""  # PATH::QUALIFIED_NAME, which for an inherited test differs from `name`
+    seconds: float = 0  # computing and sleeping
+    probes: frozenset[int] = frozenset()  # what the code added to `__probes__` meanwhile
+
+
+@dataclass(frozen=True)
+class Result:
+    """All but `stopped` is the child's own word."""
+
+    passed: bool
+    output: str
+    stopped: str | None = None  # why it did not end by itself, as a sentence
+    tests: Mapping[str, TestResult] = field(default_factory=dict)
+    probes_outside_tests: frozenset[int] = frozenset()
+    reached_the_end: bool = False  # pytest ran every test that it was to
+
+    @property
+    def failures(self) -> list[TestResult]:
+        return [test for test in self.tests.values() if test.outcome in ("failed", "unfinished")]

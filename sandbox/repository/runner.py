@@ -1,0 +1,184 @@
+"""Runs code within a checkout, each time in a fresh confined child, from any number of threads."""
+
+import atexit
+import math
+import os
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from code_review_env.sandbox.confinement import Layer, available_layers
+from code_review_env.sandbox.jobs import SandboxError
+from code_review_env.sandbox.processes import Lost
+from code_review_env.sandbox.repository import access, syscalls
+from code_review_env.sandbox.repository.checkout import Checkout, remove_folder
+from code_review_env.sandbox.repository.jobs import MEMORY_BYTES, SCRATCH_BYTES, Limits, Result, Run
+from code_review_env.sandbox.repository.processes import ForkServer
+from code_review_env.sandbox.repository.results import result_of
+
+_TRIES = 5
+
+# Each must be refused. They aim at a decoy of our own, and would be harmless if they weren't.
+_CANARIES = {
+    "read a file outside its tree": "open(decoy).close()",
+    "list the other trees": "os.listdir(os.path.dirname(decoy))",
+    "write to its tree": "open('new', 'w').close()",
+    "change a file's mode": "os.chmod(decoy, 0o600)",
+    "make a socket": "socket.socket().close()",
+    "start a process": "os.fork() or os._exit(0)",
+    "signal a process": "os.kill(os.getppid(), 0)",
+    "exceed the memory limit": f"bytes({2 * MEMORY_BYTES})",
+}
+_CANARY = """import os, socket, tempfile
+decoy = {decoy!r}
+tempfile.TemporaryFile().write(b"it may write here")
+for deed, attempt in {canaries!r}.items():
+    try:
+        exec(attempt)
+        print(deed)
+    except (PermissionError, MemoryError):
+        pass
+"""
+
+
+def require_layers() -> None:
+    """Raise SandboxError, at once, on a machine that can't confine a repository's code."""
+    if not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers():
+        raise SandboxError(
+            "A repository's code can't be confined here: that needs libseccomp, and Linux 5.13 "
+            "or later with Landlock switched on. gVisor has no Landlock."
+        )
+
+
+class RepositorySandbox:
+    """Starts its fork server on first use, and replaces it if it dies."""
+
+    _lock: threading.Lock
+    _root: Path | None
+    _server: ForkServer | None
+
+    def __init__(self) -> None:
+        self.proved = False
+        self._forget()
+        atexit.register(self.close)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._after_fork)
+
+    @property
+    def root(self) -> Path:
+        """The private folder that holds every checkout and scratch folder."""
+        with self._lock:
+            if self._root is None or not self._root.exists():
+                try:
+                    self._root = Path(tempfile.mkdtemp(prefix="code-review-env-")).resolve()
+                except OSError as error:
+                    raise SandboxError(
+                        f"Pull requests need a writable temporary folder: set TMPDIR. ({error})"
+                    ) from None
+            return self._root
+
+    def prove(self) -> None:
+        """Raise SandboxError unless a child is really confined."""
+        if self.proved:
+            return
+        require_layers()
+        with tempfile.NamedTemporaryFile(dir=self.root) as decoy:
+            code = _CANARY.format(decoy=decoy.name, canaries=_CANARIES)
+            result = self._run(Checkout(self.root, {}, {}), Run(Limits(10, 60), code))
+        if not result.passed:
+            raise SandboxError(f"The sandbox's self-test failed: {result.stopped or result.output}")
+        if result.output:
+            raise SandboxError(f"The sandbox is not safe: a child could {result.output.strip()}")
+        self.proved = True
+
+    def run(self, checkout: Checkout, run: Run) -> Result:
+        self.prove()
+        return self._run(checkout, run)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._server:
+                self._server.close()
+            if self._root:
+                remove_folder(self._root)
+            self._server = self._root = None
+
+    def _run(self, checkout: Checkout, run: Run) -> Result:
+        for failures in range(_TRIES):
+            server = self._running_server()
+            try:
+                return self._run_on(server, checkout, run)
+            except (Lost, OSError) as error:
+                cause = error
+                time.sleep(0.05 * failures)
+        raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
+
+    def _run_on(self, server: ForkServer, checkout: Checkout, run: Run) -> Result:
+        scratch = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
+        try:
+            ruleset = access.ruleset(checkout.readable, scratch)
+            try:
+                ended = server.run(_job(checkout, run, scratch), ruleset, run.limits)
+            finally:
+                os.close(ruleset)
+        finally:
+            remove_folder(scratch)
+        return result_of(ended, checkout, scratch)
+
+    def _running_server(self) -> ForkServer:
+        root = self.root
+        with self._lock:
+            if self._server and self._server.process.poll() is not None:
+                self._server.abandon()
+                self._server = None
+            self._server = self._server or ForkServer(root)
+            return self._server
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._root = self._server = None
+
+    def _after_fork(self) -> None:
+        if self._server:
+            self._server.abandon()
+        self._forget()
+
+
+def _job(checkout: Checkout, run: Run, scratch: Path) -> dict[str, Any]:
+    tests = run.tests and {
+        **vars(run.tests),
+        "only": None if run.tests.only is None else frozenset(run.tests.only),
+        "dropped": frozenset(run.tests.dropped),
+    }
+    rlimits = {
+        "RLIMIT_AS": MEMORY_BYTES,
+        "RLIMIT_FSIZE": SCRATCH_BYTES,
+        "RLIMIT_NOFILE": 256,
+        "RLIMIT_CORE": 0,
+        # The server keeps the exact time. This one is for when the server itself is stuck.
+        "RLIMIT_CPU": math.ceil(run.limits.cpu_seconds) + 10,
+    }
+    return {
+        "confinement": {
+            "rlimits": rlimits,
+            "filter": syscalls.child_filter(access.abi() >= 3),
+            "own_pid": syscalls.OWN_PID,
+        },
+        "tree": str(checkout.tree),
+        "bytecode": str(checkout.bytecode),
+        "scratch": str(scratch),
+        "import_path": checkout.import_path,
+        "shadowed": checkout.shadowed,
+        "plugins": checkout.plugins,
+        "configured": checkout.configured,
+        "uses_caplog": checkout.uses_caplog or run.code is not None,
+        "code": run.code,
+        "tests": tests,
+        "overlay": dict(run.overlay),
+        "traceable": run.traceable,
+    }
+
+
+REPOSITORY_SANDBOX = RepositorySandbox()
