@@ -18,3 +18,9 @@ def parse_quietly(source: str) -> ast.Module:
 def compile_quietly(tree: ast.Module | ast.Expression, filename: str) -> CodeType:
     with _parsing, warnings.catch_warnings(action="ignore"):
         return compile(tree, filename, "exec" if isinstance(tree, ast.Module) else "eval")
+
+
+def compile_file_quietly(source: bytes, filename: str) -> CodeType:
+    """As an import would."""
+    with _parsing, warnings.catch_warnings(action="ignore"):
+        return compile(source, filename, "exec", dont_inherit=True, optimize=0)

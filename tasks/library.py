@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from code_review_env.errors import NotFound, quoted, unknown
-from code_review_env.tasks.loading import PackError, index_pack, load_pack
+from code_review_env.tasks.loading import PackError, index_pack, is_pack_file, load_pack
 from code_review_env.tasks.pack import Entry, Pack
 
-BUILT_IN = ("classic", "synth")
+BUILT_IN = ("classic", "synth", "projects")
+# Users had packs before these were built in, and a user's pack of such a name still wins.
+_LATECOMERS = ("projects",)
 _FOLDER = Path(__file__).parent / "packs"
 _loaded: dict[str, Pack] = {}
 _loading = threading.Lock()
@@ -28,12 +30,16 @@ def _built_in(name: str) -> Pack:
 
 def open_pack(name_or_path: str | os.PathLike[str]) -> Pack:
     """A built-in pack by name, or the pack at a path. Never give it a client's input."""
-    if name_or_path in BUILT_IN:
+    if name_or_path in BUILT_IN and not _is_a_users_folder(str(name_or_path)):
         return _built_in(str(name_or_path))
     path = Path(name_or_path).expanduser()
     if not path.exists():
         raise PackError(f"{path}: no such file or folder. Built in: {', '.join(BUILT_IN)}.")
     return load_pack(path)
+
+
+def _is_a_users_folder(name: str) -> bool:
+    return name in _LATECOMERS and any(map(is_pack_file, Path(name).glob("*")))
 
 
 class Library:
@@ -44,13 +50,13 @@ class Library:
         for pack in packs:
             if pack.name in BUILT_IN and pack is _built_in(pack.name):
                 continue
-            if pack.name in self.names:
+            if pack.name in self._packs or pack.name in set(BUILT_IN) - set(_LATECOMERS):
                 raise PackError(f"Two packs are named {pack.name}. Rename one file or folder.")
             self._packs[pack.name] = pack
 
     @property
     def names(self) -> list[str]:
-        return [*BUILT_IN, *self._packs]
+        return list(dict.fromkeys([*BUILT_IN, *self._packs]))
 
     def entry(self, pack: Pack, task_id: str) -> Entry:
         """Like `pack[task_id]`, but the error says so if another pack has the task."""
@@ -64,8 +70,8 @@ class Library:
         return pack[task_id]
 
     def __getitem__(self, name: str) -> Pack:
-        if name in BUILT_IN:
-            return _built_in(name)
-        if name not in self._packs:
+        if name in self._packs:
+            return self._packs[name]
+        if name not in BUILT_IN:
             raise NotFound(unknown("pack", name, self.names))
-        return self._packs[name]
+        return _built_in(name)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import PydanticSerializationError
 
 from code_review_env.errors import UserError, describe_field, quoted, unknown
+from code_review_env.registry import declared
 from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.files import content_suffix, read_jsonl, read_lines, write_lines
 from code_review_env.tasks.models import TASK_TYPES, Task
@@ -30,6 +31,7 @@ class PackError(UserError):
 
 class _Row(NamedTuple):
     path: Path
+    folder: Path
     data: Any
     line_of: Callable[[FieldPath], int]
 
@@ -38,6 +40,13 @@ class _Row(NamedTuple):
 
 
 def load_pack(path: Path) -> Pack:
+    pack = Pack(pack_name(path), read_entries(path))
+    for env in {entry.env for entry in pack}:
+        declared(env).prepare(pack)
+    return pack
+
+
+def read_entries(path: Path) -> list[Entry]:
     entries: list[Entry] = []
     places: dict[str, str] = {}
     faults: list[str] = []
@@ -59,7 +68,7 @@ def load_pack(path: Path) -> Pack:
         faults.append(str(unreadable))
     if faults or not entries:
         raise PackError("\n".join(faults) or f"{path}: holds no tasks")
-    return Pack(pack_name(path), entries)
+    return entries
 
 
 class _Heading(BaseModel):
@@ -71,10 +80,16 @@ class _Heading(BaseModel):
 
 
 def index_pack(name: str, path: Path) -> Pack:
-    """For a file that `generate` wrote and CI has checked. Reads only what the index needs."""
+    """For a file that we wrote and CI has checked. Reads only what the index needs."""
     lines = lzma.decompress(path.read_bytes()).split(b"\n")[:-1]
     headings = zip(map(_Heading.model_validate_json, lines), lines)
-    return Pack(name, (Entry(**vars(heading), json=line) for heading, line in headings))
+    return Pack(
+        name, (Entry(**vars(heading), json=line, folder=path.parent) for heading, line in headings)
+    )
+
+
+def is_pack_file(path: Path) -> bool:
+    return content_suffix(path) in _SUFFIXES and path.is_file() and path.name[0] != "."
 
 
 def pack_name(path: Path) -> str:
@@ -110,7 +125,7 @@ def _entry(row: _Row) -> Entry:
     if kind is None:
         raise PackError(f"{row.place('env')}: env: {unknown('env', row.data['env'], TASK_TYPES)}")
     try:
-        return Entry.of(kind.model_validate(row.data))
+        return Entry.of(kind.model_validate(row.data))._replace(folder=row.folder)
     except ValidationError as error:
         faults = (f"{row.place(*e['loc'])}: {describe_field(e)}" for e in error.errors()[:5])
         raise PackError("\n".join(faults)) from None
@@ -119,21 +134,22 @@ def _entry(row: _Row) -> Entry:
 
 
 def _rows(path: Path) -> Iterator[_Row]:
+    folder = path.absolute().parent
     if path.is_dir():
         for file in sorted(path.rglob("*")):
             hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
-            if content_suffix(file) in _SUFFIXES and file.is_file() and not hidden:
+            if is_pack_file(file) and not hidden:
                 yield from _rows(file)
     elif content_suffix(path) == ".jsonl":
         for number, data in read_jsonl(path):
-            yield _Row(path, data, lambda _, line=number: line)  # type: ignore[misc]
+            yield _Row(path, folder, data, lambda _, line=number: line)  # type: ignore[misc]
     elif content_suffix(path) in _SUFFIXES:
-        yield from _yaml_rows(path)
+        yield from _yaml_rows(path, folder)
     else:
         raise PackError(f"{path}: a pack is a .jsonl or .yaml file, or a folder of them")
 
 
-def _yaml_rows(path: Path) -> Iterator[_Row]:
+def _yaml_rows(path: Path, folder: Path) -> Iterator[_Row]:
     """Each document is a list of tasks, or one task."""
     try:
         loader = _YamlLoader("".join(read_lines(path)))
@@ -141,7 +157,7 @@ def _yaml_rows(path: Path) -> Iterator[_Row]:
             document: Any = loader.get_node()
             for node in document.value if isinstance(document, yaml.SequenceNode) else [document]:
                 if (data := loader.construct_document(node)) is not None:
-                    yield _Row(path, data, partial(_yaml_line, node))
+                    yield _Row(path, folder, data, partial(_yaml_line, node))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise PackError(f"{path}:{line}: not valid YAML: {error.problem}") from None

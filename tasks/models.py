@@ -1,6 +1,7 @@
 """The pack format: what a task of each environment holds."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -117,6 +118,10 @@ class Task(_Frozen):
         def env(self) -> str: ...
         @property
         def difficulty(self) -> DifficultyOrAll: ...
+
+    def found_in(self, folder: Path | None) -> Self:
+        """Tells a task that needs files beside its row where those are."""
+        return self
 
 
 class FixTask(Task):

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from code_review_env.errors import NotFound, quoted, unknown
@@ -19,6 +20,7 @@ class Entry(NamedTuple):
     split: Split
     program: str
     json: bytes
+    folder: Path | None = None  # of the file that holds the row
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
@@ -46,7 +48,7 @@ class Entry(NamedTuple):
         if kind is not TASK_TYPES[self.env]:
             wanted = next(env for env, known in TASK_TYPES.items() if known is kind)
             raise NotFound(f"Task {quoted(self.id)} is a {self.env} task, not a {wanted} task.")
-        return kind.model_validate_json(self.json, context=ALREADY_CHECKED)
+        return kind.model_validate_json(self.json, context=ALREADY_CHECKED).found_in(self.folder)
 
 
 class Pack:

@@ -1,0 +1,148 @@
+"""The reward for the review of a pull request, and the words that explain it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Literal, NamedTuple
+
+from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.workspace import workspace_of
+from code_review_env.tasks.edits import tree_diff
+from code_review_env.tasks.pull_requests import Defect, PullRequestTask
+
+Decision = Literal["approve", "request_changes"]
+
+NEAR_LINES = 2
+MOST_FINDINGS = 10
+RIGHT_DECISION, LOCATED, PROVED = 0.5, 0.5, 1.0
+
+_ORIGINS = {
+    "regression": "a real regression, which a later commit fixed",
+    "injected": "a small change within the commit's lines",
+    "omitted": "a part of the commit that was left out",
+}
+
+
+class Claim(NamedTuple):
+    """What is scored of a finding."""
+
+    path: str
+    line: int
+    reproducer: str = ""
+
+
+class Match(NamedTuple):
+    """What one finding would earn for one defect."""
+
+    located: bool = False
+    proof: Proof | None = None  # None if no reproducer was run
+
+    @property
+    def credit(self) -> float:
+        return PROVED if self.proof == Proof.PROVED else LOCATED * self.located
+
+
+class Judged(NamedTuple):
+    claim: Claim
+    defect: int | None  # the index of the one that it is paid for
+    match: Match
+    why: str
+
+
+@dataclass(frozen=True)
+class PullRequestVerdict:
+    decision: Decision | None  # None if no review came
+    defects: Sequence[Defect]
+    findings: Sequence[Judged] = ()
+
+    @property
+    def reward(self) -> float:
+        if self.decision != ("request_changes" if self.defects else "approve"):
+            return 0.0
+        if not self.defects:
+            return 1.0
+        credit = sum(finding.match.credit for finding in self.findings)
+        return round(RIGHT_DECISION + credit / (len(self.defects) + len(self.findings)), 10)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "defects": len(self.defects),
+            "findings": len(self.findings),
+            "located": sum(finding.match.located for finding in self.findings),
+            "proved": sum(finding.match.proof == Proof.PROVED for finding in self.findings),
+        }
+
+
+def grade_pull_request(
+    task: PullRequestTask, decision: Decision | None, claims: Sequence[Claim] = ()
+) -> PullRequestVerdict:
+    if decision != "request_changes":
+        return PullRequestVerdict(decision, task.defects)
+    rows = {claim: [_match(task, d, claim) for d in task.defects] for claim in set(claims)}
+    matches = [rows[claim] for claim in claims]
+    paid = _best_pairs(matches, len(task.defects))
+    judged = [
+        Judged(claim, paid[n], row[paid[n]], _why_paid(row[paid[n]], paid[n]))
+        if n in paid
+        else Judged(claim, None, Match(), _why_unpaid(row))
+        for n, (claim, row) in enumerate(zip(claims, matches))
+    ]
+    return PullRequestVerdict(decision, task.defects, judged)
+
+
+def review_feedback(task: PullRequestTask, verdict: PullRequestVerdict) -> str:
+    return "\n".join(_feedback_lines(task, verdict))
+
+
+def mend_of(task: PullRequestTask) -> str:
+    return tree_diff(task.tree("head"), task.tree("mended"))
+
+
+def _match(task: PullRequestTask, defect: Defect, claim: Claim) -> Match:
+    places = [place for place in defect.places if place.path == claim.path]
+    located = any(abs(claim.line - line) <= NEAR_LINES for p in places for line in p.lines)
+    inside = any(p.function and p.function[0] <= claim.line <= p.function[1] for p in places)
+    if not (claim.reproducer.strip() and (located or inside)):
+        return Match(located)
+    head, mended = workspace_of(task, "head"), task.tree("mended")
+    return Match(located, prove(head, mended, defect.edits, claim.reproducer))
+
+
+def _best_pairs(matches: Sequence[Sequence[Match]], defects: int) -> dict[int, int]:
+    """The defect for each finding that is paid, in the pairing that pays most."""
+    useful = [n for n, row in enumerate(matches) if any(match.credit for match in row)]
+    pairings = (
+        {n: d for d, n in enumerate(chosen) if n is not None and matches[n][d].credit}
+        for chosen in permutations([*useful, *[None] * defects], defects)
+    )
+    return max(pairings, key=lambda pairs: sum(matches[n][d].credit for n, d in pairs.items()))
+
+
+def _why_paid(match: Match, defect: int) -> str:
+    if match.proof == Proof.PROVED:
+        return f"It proves defect {defect + 1}. {match.proof}"
+    return f"It locates defect {defect + 1}. {match.proof or 'It has no reproducer.'}"
+
+
+def _why_unpaid(row: Sequence[Match]) -> str:
+    if any(match.credit for match in row):
+        return "Another finding is paid for that defect."
+    if proof := next((match.proof for match in row if match.proof), None):
+        return f"It is in a defect's function, but over {NEAR_LINES} lines away. {proof}"
+    return "No defect is there."
+
+
+def _feedback_lines(task: PullRequestTask, verdict: PullRequestVerdict) -> Iterator[str]:
+    count = len(task.defects)
+    truth = f"has {count} defect{'s' * (count > 1)}" if count else "is sound"
+    did = {"approve": "You approved", "request_changes": "You requested changes"}
+    opening = did.get(verdict.decision or "", "No review was submitted")
+    yield f"{opening}, and the pull request {truth}. Reward: {verdict.reward:.2f}."
+    for number, (claim, _, match, why) in enumerate(verdict.findings, 1):
+        place = f"{claim.path[:200]!r} line {claim.line}"
+        yield f"Finding {number}, {place}: credit {match.credit:g}. {why}"
+    for number, defect in enumerate(task.defects, 1):
+        yield f"Defect {number}, {defect.path} line {defect.lines[0]}: {_ORIGINS[defect.origin]}."
+    if count:
+        yield f"The mend:\n{mend_of(task)}"

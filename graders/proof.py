@@ -1,0 +1,68 @@
+"""Whether a reproducer fails every time with one defect, and passes every time without it."""
+
+import random
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+
+from cachetools import LRUCache, cached
+
+from code_review_env.graders.disguise import Disguise
+from code_review_env.graders.workspace import Workspace, bytecode
+from code_review_env.sandbox.repository import Run
+from code_review_env.tasks.edits import LineEdit, edited
+from code_review_env.tasks.snapshots import Tree
+
+# On each tree. A reproducer that fails at random proves once in 256 tries, and one that could count
+# its runs and so fail in exactly half of them, once in 70.
+RUNS = 4
+
+_TEST = re.compile(r"(?m)^.*\bdef test.*")
+_PLAIN_TEST = re.compile(r"def test\w*\(\)( -> None)?:.*")
+_NEEDS_PYTEST = re.compile(
+    r"(?m)^@.*\ndef test|\b(mark|pytestmark|fixture|yield|setup\w*|teardown\w*|Test\w*|__test__)\b"
+)
+
+
+class Proof(StrEnum):
+    PROVED = "Its reproducer fails with the defect, and passes once that is mended."
+    PASSES_WITH_THE_DEFECT = "Its reproducer does not always fail with the defect."
+    FAILS_WHEN_MENDED = "Its reproducer does not always pass once the defect is mended."
+
+
+def prove(
+    head: Workspace, mended: Tree, edits: Sequence[LineEdit], reproducer: str, runs: int = RUNS
+) -> Proof:
+    """Every run sees the files of head. Only the modules that it imports differ, in memory."""
+    disguises = _disguises(mended, tuple(edits))
+    others = [path for path in mended.differences(head.tree) if path not in disguises]
+    without_other_defects = {path: bytecode(path, mended[path]) for path in others}
+    run = replace(head.code_run(reproducer, quiet=True), traceable=False)
+    # The edits are in the seed, so that the reproducer can't work the order out from its own text.
+    rng = random.Random(ascii((reproducer, mended.id, edits)))
+
+    def passes(run: Run, faulty: bool) -> bool:
+        copies = {path: disguise.copy(faulty, rng) for path, disguise in disguises.items()}
+        return head.run(replace(run, overlay=without_other_defects | copies)).passed
+
+    # A session of pytest costs four times as much, so plain functions do without, if they can.
+    if run.tests and runs > 1 and _are_plain_functions(reproducer) and not head.has_implicit_set_up:
+        direct = replace(run, tests=replace(run.tests, direct=True))
+        run = direct if passes(direct, faulty=False) else run
+    for faulty in rng.sample([True, False] * runs, 2 * runs):
+        if passes(run, faulty) == faulty:
+            return Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED
+    return Proof.PROVED
+
+
+def _are_plain_functions(reproducer: str) -> bool:
+    tests = _TEST.findall(reproducer)
+    return all(map(_PLAIN_TEST.fullmatch, tests)) and not _NEEDS_PYTEST.search(reproducer)
+
+
+@cached(LRUCache(256), key=lambda mended, edits: (mended.id, edits), lock=threading.Lock())
+def _disguises(mended: Tree, edits: tuple[LineEdit, ...]) -> dict[str, Disguise]:
+    faulty = edited(mended, edits)
+    return {path: Disguise(path, text, mended.text(path)) for path, text in faulty.items()}

@@ -1,0 +1,148 @@
+"""Trees of files with no history, and the archive in which a pack keeps a repository's."""
+
+import hashlib
+import json
+import os
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import zstandard
+
+from code_review_env.errors import UserError
+
+_ID_BYTES = 20
+_NO_ID = bytes(_ID_BYTES)
+_MOST_OBJECT_BYTES = 16 << 20
+
+
+def object_id(data: bytes) -> str:
+    """Git's own, so that a tree can be compared and stored without reading every file."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+class Tree(Mapping[str, bytes]):
+    """Regular files by path. Each is read when it is asked for."""
+
+    def __init__(self, ids: Mapping[str, str], read: Callable[[str], bytes]) -> None:
+        self.ids, self._read = ids, read
+
+    def __getitem__(self, path: str) -> bytes:
+        return self._read(self.ids[path])
+
+    def __contains__(self, path: object) -> bool:
+        return path in self.ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def text(self, path: str) -> str:
+        """Empty for a file that isn't there."""
+        return self[path].decode(errors="replace") if path in self else ""
+
+    def with_texts(self, texts: Mapping[str, str]) -> "Tree":
+        files = {path: text.encode() for path, text in texts.items()}
+        ids = {path: object_id(data) for path, data in files.items()}
+        own = {ids[path]: data for path, data in files.items()}
+        return Tree({**self.ids, **ids}, lambda id_: own[id_] if id_ in own else self._read(id_))
+
+    def differences(self, other: "Tree") -> list[str]:
+        return sorted({path for path, _ in self.ids.items() ^ other.ids.items()})
+
+    @cached_property
+    def manifest(self) -> bytes:
+        return json.dumps(self.ids, sort_keys=True, indent=0).encode()
+
+    @cached_property
+    def id(self) -> str:
+        return object_id(self.manifest)
+
+
+class Archive:
+    """A zip file of objects, each named by its id.
+
+    A member is the id of another, or zeros, and then a Zstandard frame that has the other's content
+    as its dictionary. So a new version of a file costs little more than its changes.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._zip = zipfile.ZipFile(path)
+        except (OSError, zipfile.BadZipFile) as error:
+            raise UserError(f"{path}: {error}. Copy the pack's whole folder.") from None
+        self.ids = frozenset(self._zip.namelist())
+
+    def read(self, id_: str, *, may_refer: bool = True) -> bytes:
+        try:
+            member = self._zip.read(id_)
+            other, dictionary = member[:_ID_BYTES], None
+            if other != _NO_ID and may_refer:
+                dictionary = _dictionary(self.read(other.hex(), may_refer=False))
+            with zstandard.ZstdDecompressor(dictionary).stream_reader(member[_ID_BYTES:]) as frame:
+                data = frame.read(_MOST_OBJECT_BYTES)
+        except (KeyError, OSError, zipfile.BadZipFile, zstandard.ZstdError):
+            data = None
+        if data is None or object_id(data) != id_:
+            raise DamagedArchive(f"{self.path} is damaged: it lacks the object {id_}.")
+        return data
+
+    def tree(self, id_: str) -> Tree:
+        return Tree(json.loads(self.read(id_)), self.read)
+
+
+class DamagedArchive(RuntimeError):
+    """Found during an episode, this is a fault of the server and never the agent's."""
+
+
+def archive_path(folder: Path, repo: str) -> Path:
+    return folder / "snapshots" / f"{repo}.zip"
+
+
+def open_archive(path: Path) -> Archive:
+    """Shared, until the file is replaced."""
+    try:
+        return _opened(path, path.stat().st_mtime_ns, os.getpid())
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}. Copy the pack's whole folder.") from None
+
+
+@lru_cache(maxsize=128)
+def _opened(path: Path, version: int, process: int) -> Archive:
+    return Archive(path)
+
+
+def write_archive(path: Path, trees: Iterable[Tree], others: Iterable[bytes]) -> None:
+    """The same content in the same order gives the same bytes. A failure loses nothing."""
+    partial = path.with_name(f".{path.name}.partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    written: set[str] = set()
+    firsts: dict[str, tuple[str, bytes]] = {}
+
+    def write(family: str, data: bytes) -> None:
+        if (id_ := object_id(data)) in written:
+            return
+        written.add(id_)
+        first_id, first = firsts.get(family, (_NO_ID.hex(), b""))
+        frame = zstandard.ZstdCompressor(9, _dictionary(first) if first else None).compress(data)
+        archive.writestr(zipfile.ZipInfo(id_), bytes.fromhex(first_id) + frame)
+        if data:
+            firsts.setdefault(family, (id_, data))
+
+    with zipfile.ZipFile(partial, "w") as archive:
+        for tree in trees:
+            write("/manifest", tree.manifest)
+            for name, id_ in sorted(tree.ids.items()):
+                if id_ not in written:
+                    write(name, tree[name])
+        for data in others:
+            write("/other", data)
+    partial.replace(path)
+
+
+def _dictionary(data: bytes) -> zstandard.ZstdCompressionDict:
+    return zstandard.ZstdCompressionDict(data, zstandard.DICT_TYPE_RAWCONTENT)
