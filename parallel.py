@@ -4,10 +4,10 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from functools import cache
 from queue import Queue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from loky import ProcessPoolExecutor, cpu_count
 
@@ -32,8 +32,26 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """For work that needs Python's own time. The workers end with this process, however it ends."""
-    pool = ProcessPoolExecutor(cores(), initializer=_end_with, initargs=(os.getpid(),))
-    return _ordered(pool, function, items)
+    return _ordered(_process_pool(), function, items)
+
+
+def process_map_unordered(
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Gives each result as soon as it is there, so that the caller can save it."""
+    pool = _process_pool()
+    try:
+        yield from (
+            done.result() for done in as_completed([pool.submit(function, i) for i in items])
+        )
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown()
+
+
+def _process_pool() -> Any:
+    return ProcessPoolExecutor(cores(), initializer=_end_with, initargs=(os.getpid(),))
 
 
 def _end_with(parent: int) -> None:

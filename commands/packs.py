@@ -1,8 +1,9 @@
-"""`import`, `generate`, `check`, `audit` and `grade`."""
+"""`import`, `generate`, `mine`, `check`, `audit` and `grade`."""
 
 import argparse
 import json
 import sys
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,17 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="PACK")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--limit", type=_positive, help="the most tasks to make")
+
+    parser = add_command(commands, "mine", mine)
+    parser.add_argument("repos", nargs="+", metavar="REPO", help="a git repository's folder or URL")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FOLDER", help="goes on if it exists"
+    )
+    parser.add_argument(
+        "--commits", type=_positive, default=300, metavar="N", help="the newest N (default: 300)"
+    )
+    parser.add_argument("--since", type=_date, default=0, metavar="DATE", help="such as 2025-01-31")
+    parser.add_argument("--seed", type=int, default=0)
 
     parser = add_command(commands, "audit", audit)
     parser.add_argument("pack", help=PACK_HELP)
@@ -73,6 +85,21 @@ def generate(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def mine(arguments: argparse.Namespace) -> int:
+    """Make pull requests with proven defects from the history of git repositories."""
+    from code_review_env.authoring import mine as miner
+
+    scope = miner.Scope(arguments.commits, arguments.since, arguments.seed)
+    outcomes = []
+    for outcome in miner.mine(arguments.repos, arguments.out, scope, progress):
+        print(outcome.summary(), flush=True)
+        outcomes.append(outcome)
+    if not (count := sum(len(outcome.tasks) for outcome in outcomes)):
+        raise UserError("No commit gave a task.")
+    print(f"{arguments.out} has these {count} tasks. Serve them with: serve --pack {arguments.out}")
+    return 0
+
+
 def audit(arguments: argparse.Namespace) -> int:
     """Show what policies that don't understand code earn. Fails if one does too well."""
     from code_review_env.authoring.audit import as_json, as_table, audit_pack
@@ -115,6 +142,14 @@ def grade(arguments: argparse.Namespace) -> int:
             errors += 1
             print(f"error: {row['error']}", file=sys.stderr)
     return int(errors > 0)
+
+
+def _date(text: str) -> float:
+    try:
+        date = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise argparse.ArgumentTypeError("must be a date such as 2025-01-31") from None
+    return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
 
 
 def _positive(text: str) -> int:

@@ -133,7 +133,7 @@ class Source:
 
     def find(self, finder: Finder, within: Iterable[ast.AST]) -> Iterator[Change]:
         for root in within:
-            for node in _walk_code(root):
+            for node in walk_code(root):
                 for found in finder(self, node):
                     yield (found,) if isinstance(found, Edit) else found
 
@@ -174,14 +174,14 @@ def _tree(text: str) -> ast.Module | None:
         return None
 
 
-def _walk_code(node: ast.AST) -> Iterator[ast.AST]:
+def walk_code(node: ast.AST) -> Iterator[ast.AST]:
     """Skips annotations, which do nothing, and f-strings, whose positions vary by Python."""
     yield node
     for name, value in ast.iter_fields(node):
         if name not in ("annotation", "returns") and not isinstance(node, ast.JoinedStr):
             for child in value if isinstance(value, list) else [value]:
                 if isinstance(child, ast.AST):
-                    yield from _walk_code(child)
+                    yield from walk_code(child)
 
 
 def is_guard(node: ast.AST) -> bool:

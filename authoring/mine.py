@@ -1,0 +1,169 @@
+"""Makes a pack of pull requests from git repositories."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from code_review_env.authoring.generator.source import digest
+from code_review_env.authoring.mining import store
+from code_review_env.authoring.mining.history import (
+    Commit,
+    history_of,
+    local_copy,
+    name_of,
+    shown_source,
+)
+from code_review_env.authoring.mining.project import Project, Survey, survey
+from code_review_env.authoring.mining.regressions import Trace, trace_fix
+from code_review_env.authoring.mining.siblings import Mined, mine_commit
+from code_review_env.authoring.mining.store import Journal, Store
+from code_review_env.errors import UserError
+from code_review_env.formatting import printable
+from code_review_env.parallel import process_map_unordered
+from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
+from code_review_env.tasks import dependencies
+from code_review_env.tasks.layout import is_source, is_test_code
+from code_review_env.tasks.pull_requests import PullRequestTask
+
+DEFAULT_COMMITS = 300
+
+# Takes results as they come, what they are, and how many there will be.
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+
+
+class Scope(NamedTuple):
+    commits: int = DEFAULT_COMMITS
+    since: float = 0  # in seconds since 1970
+    seed: int = 0
+
+
+@dataclass
+class Outcome:
+    source: str
+    error: str = ""
+    commits: int = 0
+    tasks: list[PullRequestTask] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    seconds: float = 0
+
+    def summary(self) -> str:
+        if self.error:
+            return printable(f"Skipped {self.source}: {self.error}")
+        origins = Counter(defect.origin for task in self.tasks for defect in task.defects)
+        by_origin = ", ".join(f"{origins[o]} {o}" for o in ("regression", "injected", "omitted"))
+        sound = sum(not task.defects for task in self.tasks)
+        heading = (
+            f"{self.source}: {len(self.tasks)} tasks from {self.commits} commits, in "
+            f"{self.seconds:.0f} s. {sound} are sound. Defects: {by_origin}."
+        )
+        skips = (
+            f"  Skipped {count}: the commit {why}" for why, count in self.skipped.most_common()
+        )
+        return "\n".join([printable(heading), *skips])
+
+
+def mine(
+    sources: Sequence[str],
+    out: Path,
+    scope: Scope | None = None,
+    progress: Progress = lambda results, what, total: results,
+) -> Iterator[Outcome]:
+    """Each repository's tasks are in the pack by the time that its outcome is given."""
+    REPOSITORY_SANDBOX.prove()
+    with store.opened(out) as pack:
+        for source in sources:
+            outcome, started = Outcome(shown_source(source)), time.monotonic()
+            try:
+                with local_copy(source) as folder:
+                    _Miner(pack, name_of(source), folder, scope or Scope(), progress).run(outcome)
+            except UserError as error:
+                outcome.error = str(error)
+            outcome.seconds = time.monotonic() - started
+            yield outcome
+
+
+class _Miner:
+    def __init__(
+        self, pack: Store, name: str, folder: Path, scope: Scope, progress: Progress
+    ) -> None:
+        self._pack, self._progress = pack, progress
+        self._history = history = history_of(folder)
+        commits = history.commits(scope.commits)
+        self._commits = [commit for commit in commits if commit.date >= scope.since]
+        if not self._commits:
+            raise UserError("It has no commit since that date. Give an earlier --since.")
+        name, self._journal = pack.journal(name, history.root())
+        found = _surveyed(self._journal, name, folder, self._commits)
+        self._project = Project(name, folder, scope.seed, found)
+
+    def run(self, outcome: Outcome) -> None:
+        traces, journal, name = self._traces(), self._journal, self._project.name
+        keys = {c: f"commit {c.sha} {digest(*traces[c.sha])[:8]}" for c in self._commits}
+        in_pack = {task.commit for task in self._pack.tasks_of(name)}
+        for commit, key in keys.items():
+            if journal.entries.get(key) == {} and commit.sha not in in_pack:
+                del journal.entries[key]
+        work = {key: (commit, traces[commit.sha]) for commit, key in keys.items()}
+        self._do("commits", partial(_mine, self._project), work)
+
+        results = {commit: Mined(**journal.entries[key]) for commit, key in keys.items()}
+        fresh = {commit: mined for commit, mined in results.items() if mined.tasks or mined.skipped}
+        self._pack.save(name, self._history, fresh)
+        # An empty entry says that the commit's tasks are in the pack.
+        journal.entries |= {keys[commit]: {} for commit, mined in fresh.items() if mined.tasks}
+        journal.rewrite()
+
+        shas = {commit.sha for commit in self._commits}
+        outcome.commits = len(shas)
+        outcome.tasks = [task for task in self._pack.tasks_of(name) if task.commit in shas]
+        outcome.skipped.update(mined.skipped for mined in results.values() if mined.skipped)
+
+    def _traces(self) -> dict[str, list[Trace]]:
+        """By the commit at fault."""
+        commits = self._commits
+        work = {
+            f"fix {commit.sha} since {commits[0].sha[:12]}": (commits[: n + 1],)
+            for n, commit in enumerate(commits)
+            if any(map(is_source, paths := self._history.changed_paths(commit)))
+            and any(map(is_test_code, paths))
+        }
+        self._do("fixes", partial(_trace, self._project), work)
+        # Also those found by earlier runs, whose fixes may lie outside this one's commits.
+        rows = (v for key, v in sorted(self._journal.entries.items()) if key.startswith("fix "))
+        traces: dict[str, list[Trace]] = defaultdict(list)
+        for trace in dict.fromkeys(Trace(**fields) for row in rows for fields in row):
+            traces[trace.culprit].append(trace)
+        return traces
+
+    def _do(
+        self, what: str, function: Callable[..., Any], work: dict[str, tuple[Any, ...]]
+    ) -> None:
+        """Whatever of it the journal doesn't have."""
+        if left := [item for item in work.items() if item[0] not in self._journal.entries]:
+            results = process_map_unordered(partial(_keyed, function), left)
+            for key, value in self._progress(results, f"{what} of {self._project.name}", len(left)):
+                self._journal.add(key, value)
+
+
+def _surveyed(journal: Journal, name: str, folder: Path, commits: Sequence[Commit]) -> Survey:
+    if (key := f"survey {commits[-1].sha} since {commits[0].sha[:12]}") not in journal.entries:
+        journal.add(key, survey(name, folder, commits).model_dump(mode="json"))
+    found = Survey(**journal.entries[key])
+    dependencies.installed(found.requirements)
+    return found
+
+
+def _keyed(function: Callable[..., Any], item: tuple[str, tuple[Any, ...]]) -> tuple[str, Any]:
+    return item[0], function(*item[1])
+
+
+def _trace(project: Project, commits: Sequence[Commit]) -> Any:
+    return [trace.model_dump(mode="json") for trace in trace_fix(project, commits)]
+
+
+def _mine(project: Project, commit: Commit, traces: Sequence[Trace]) -> Any:
+    return mine_commit(project, commit, traces).model_dump(mode="json", exclude_defaults=True)

@@ -1,0 +1,1 @@
+"""The steps of `mine`: from a git history to proven pull requests."""

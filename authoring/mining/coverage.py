@@ -1,0 +1,82 @@
+"""Which tests reach which statements of the functions that a commit changed."""
+
+import ast
+import marshal
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from code_review_env.authoring.mining.changes import Change, Skip, functions, lines_of
+from code_review_env.authoring.mining.project import run_suite
+from code_review_env.authoring.mining.witnesses import Definition, collected_as
+from code_review_env.graders.syntax import parse_or_none
+from code_review_env.graders.workspace import Workspace
+from code_review_env.parsing import compile_quietly
+from code_review_env.tasks.edits import LineEdit
+
+
+class Coverage:
+    """Runs the suite once, with a probe before each of those statements. Raises Skip."""
+
+    def __init__(self, change: Change, workspace: Workspace) -> None:
+        self._places: list[tuple[str, range]] = []  # by the probe's number
+        overlay = dict(self._instrumented(change))
+        result, fatal = run_suite(workspace, overlay)
+        self.dropped = fatal | {test.name for test in result.failures}
+        self._passing = [test for test in result.tests.values() if test.outcome == "passed"]
+        if not self._passing:
+            raise Skip("has no test that passes here")
+        self._at_import = result.probes_outside_tests
+        self._tests: dict[int, set[str]] = defaultdict(set)
+        for test in self._passing:
+            for probe in test.probes:
+                self._tests[probe].add(test.name)
+
+    def written_in(self, definitions: Collection[Definition]) -> set[str]:
+        return {test.name for test in self._passing if collected_as(test) in definitions}
+
+    def tests_of(self, edits: Iterable[LineEdit]) -> set[str]:
+        probes = {probe for edit in edits for probe in self._probes_of(edit)}
+        if probes & self._at_import:
+            return {test.name for test in self._passing}
+        return {name for probe in probes for name in self._tests[probe]}
+
+    def _probes_of(self, edit: LineEdit) -> list[int]:
+        """Of the innermost statement around it, and of those that it replaces."""
+        places = [(n, lines) for n, (path, lines) in enumerate(self._places) if path == edit.path]
+        first = edit.start + 1 if edit.end > edit.start else edit.start
+        around = [(len(lines), n) for n, lines in places if first in lines]
+        # Lines that are put in after a block are reached without it.
+        chosen = (min if edit.end > edit.start else max)(around, default=None)
+        replaced = [n for n, lines in places if edit.start < lines.start <= edit.end]
+        return [chosen[1], *replaced] if chosen else replaced
+
+    def _instrumented(self, change: Change) -> Iterator[tuple[str, bytes]]:
+        for path, found in change.hunks.items():
+            if not (module := parse_or_none(change.head.text(path))):
+                continue
+            changed = {n for _, new in found for n in range(new.start, new.stop + 1)}
+            for _, function in functions(module):
+                if changed.intersection(lines_of(function)):
+                    self._instrument(path, function)
+            try:
+                yield path, marshal.dumps(compile_quietly(module, path))
+            except SyntaxError:
+                raise Skip("has source that this Python can't compile") from None
+
+    def _instrument(self, path: str, function: Any) -> None:
+        for node in list(ast.walk(function)):
+            is_whole = node is function
+            for field in ("body", "orelse", "finalbody"):
+                if isinstance(block := getattr(node, field, None), list) and block:
+                    is_documented = isinstance(getattr(block[0], "value", None), ast.Constant)
+                    start = int(is_documented and isinstance(block[0], ast.Expr))
+                    entry = [self._probe(path, function)] if is_whole else []
+                    probed = [s for old in block[start:] for s in (self._probe(path, old), old)]
+                    block[start:] = entry + probed
+
+    def _probe(self, path: str, statement: ast.stmt) -> ast.stmt:
+        add = ast.Attribute(ast.Name("__probes__", ast.Load()), "add", ast.Load())
+        probe = ast.Expr(ast.Call(add, [ast.Constant(len(self._places))], []))
+        self._places.append((path, lines_of(statement)))
+        return ast.fix_missing_locations(ast.copy_location(probe, statement))
