@@ -18,6 +18,8 @@ if TYPE_CHECKING:
         CodeReviewObservation,
         Diff,
         EpisodeState,
+        PullRequestAction,
+        PullRequestObservation,
         RefactorAction,
         RefactorObservation,
     )
@@ -31,6 +33,8 @@ __all__ = [
     "CodeReviewObservation",
     "Diff",
     "EpisodeState",
+    "PullRequestAction",
+    "PullRequestObservation",
     "RefactorAction",
     "RefactorObservation",
     "ServerError",

@@ -51,7 +51,11 @@ class ToolAction(Action):
     arguments: dict[str, Any] = Field(default_factory=dict)
 
 
-AnyAction = CodeReviewAction | CodeFixAction | RefactorAction
+class PullRequestAction(ToolAction):
+    """A call of list_files, read_file, search, run_python, run_tests or submit."""
+
+
+AnyAction = CodeReviewAction | CodeFixAction | RefactorAction | PullRequestAction
 ACTION_TYPES: Column[type[Action]] = Column(lambda spec: spec.environment_type.action_type)
 
 
@@ -107,7 +111,48 @@ class RefactorObservation(EpisodeObservation):
     attempts_left: int
 
 
-AnyObservation = CodeReviewObservation | CodeFixObservation | RefactorObservation
+class JudgedFinding(BaseModel, frozen=True):
+    path: str
+    line: int
+    defect: int | None = Field(description="The index of the defect that it is paid for")
+    credit: float
+    why: str
+
+
+class RevealedDefect(BaseModel, frozen=True):
+    path: str
+    lines: list[int]
+    origin: str
+
+
+class Judgement(BaseModel, frozen=True):
+    """What the feedback on a pull request says, as data."""
+
+    verdict: str | None = Field(description="Null if no review was submitted")
+    findings: list[JudgedFinding]
+    defects: list[RevealedDefect]
+    mend: str = Field(description="The diff that takes the defects out of head")
+
+
+class PullRequestObservation(EpisodeObservation):
+    env: Literal["pr"] = "pr"
+    repo: str
+    difficulty: Difficulty
+    title: str
+    description: str
+    diff: str
+    files: list[str] = Field(description="The changed paths")
+    result: str = Field(description="The last tool's output")
+    steps_left: int
+    review: dict[str, int] | None = Field(
+        default=None, description="Once done, the counts: defects, findings, located, proved"
+    )
+    judgement: Judgement | None = None
+
+
+AnyObservation = (
+    CodeReviewObservation | CodeFixObservation | RefactorObservation | PullRequestObservation
+)
 OBSERVATION_TYPES: Column[type[EpisodeObservation]] = Column(
     lambda spec: spec.environment_type.observation_type
 )

@@ -36,12 +36,12 @@ def serve(arguments: argparse.Namespace) -> int:
 
 
 def demo(arguments: argparse.Namespace) -> int:
-    """Watch the rule-based agent play the classic pack, with no key and no server."""
+    """Watch the rule-based agent play every environment, with no key and no server."""
     import asyncio
 
     from code_review_env.evaluation.baseline import run_baseline
     from code_review_env.evaluation.episodes import classic_episodes
     from code_review_env.evaluation.rules import RuleAgent
 
-    episodes = classic_episodes(arguments.env, arguments.difficulty, arguments.task)
+    episodes = classic_episodes(arguments.env, arguments.difficulty, arguments.task, every_env=True)
     return 0 if asyncio.run(run_baseline(RuleAgent(), "rules", None, episodes)) else 1

@@ -21,14 +21,21 @@ class Row:
     limit: float | None
     tasks: int
     scores: dict[str, float]  # by difficulty, and `all`
+    limit_in_all: float | None = None  # where `all` has a stricter one
 
     @property
     def too_good(self) -> bool:
-        return self.limit is not None and max(self.scores.values()) > self.limit + 1e-9
+        bounds = (max(self.scores.values()), self.limit), (self.scores["all"], self.limit_in_all)
+        return any(limit is not None and score > limit + 1e-9 for score, limit in bounds)
 
 
 def row(
-    env: str, policy: str, measure: str, limit: float | None, results: Iterable[tuple[str, float]]
+    env: str,
+    policy: str,
+    measure: str,
+    limit: float | None,
+    results: Iterable[tuple[str, float]],
+    limit_in_all: float | None = None,
 ) -> Row:
     """`results` has each task's difficulty and score."""
     scores = defaultdict(list)
@@ -36,7 +43,7 @@ def row(
         scores[difficulty].append(score)
         scores["all"].append(score)
     means = {name: round(fmean(scores[name]), 6) for name in (*DIFFICULTIES, "all") if scores[name]}
-    return Row(env, policy, measure, limit, len(scores["all"]), means)
+    return Row(env, policy, measure, limit, len(scores["all"]), means, limit_in_all)
 
 
 def played(pack: Pack, env: str) -> list[Entry]:

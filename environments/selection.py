@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 from typing import cast
 
-from code_review_env.environments import spec_of
+from code_review_env.environments import spec_of, specs
 from code_review_env.errors import UserError, quoted, unknown
 from code_review_env.models import ResetOptions
 from code_review_env.registry import ENVS
@@ -23,7 +23,7 @@ class Selection:
 
 def select(library: Library, options: ResetOptions, default_env: EnvName) -> Selection:
     pack_name, env, split = _resolve_split(options)
-    pack = library[pack_name or spec_of(env or default_env).default_pack]
+    pack = library[pack_name or _default_pack(library, env or default_env, options.task_id)]
     # 48 bits, so that it survives a trip through JavaScript.
     seed = secrets.randbits(48) if options.seed is None else options.seed
 
@@ -68,6 +68,12 @@ def _resolve_split(options: ResetOptions) -> tuple[str | None, EnvName | None, S
     if pack and (options.pack not in (None, pack) or options.env not in (None, env)):
         raise UserError(f"The split {quoted(options.split)} contradicts pack or env.")
     return pack or options.pack, env or options.env, split
+
+
+def _default_pack(library: Library, env: EnvName, task_id: str | None) -> str:
+    """A task of any environment's default pack needs no `pack`."""
+    names = [spec.default_pack for spec in (spec_of(env), *specs())] if task_id else []
+    return next((name for name in names if task_id in library[name]), spec_of(env).default_pack)
 
 
 def _default_env(pack: Pack, default: EnvName) -> EnvName:

@@ -90,6 +90,9 @@ class Spec(ABC, Generic[TaskT]):
         """Raises SandboxError unless this machine can confine the environment's code."""
         SANDBOX.prove()
 
+    def prepare(self, pack: Pack) -> None:
+        """Gets ready, as a user's pack is opened, what no episode should wait for."""
+
     def draw(
         self, pack: Pack, difficulty: DifficultyOrAll, split: Split | None, rng: random.Random
     ) -> list[Entry]:

@@ -20,6 +20,8 @@ class Mistake(Exception):
 
 
 class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
+    FORFEIT = "forfeit"  # no tool: an agent sends it when its model gave no readable answer
+
     most_steps: int
     result = ""  # of the last call
 
@@ -28,7 +30,8 @@ class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
         """The tool's output, or the outcome of a call that pays. May raise Mistake."""
 
     @abstractmethod
-    def _out_of_steps(self) -> StepOutcome: ...
+    def _unanswered(self) -> StepOutcome:
+        """The end of an episode that ran out of steps, or was forfeited."""
 
     @property
     def steps_left(self) -> int:
@@ -40,25 +43,27 @@ class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
 
     def accept(self, action: Action | Mapping[str, Any]) -> ToolActionT:
         accepted = super().accept(action)
-        self.tool(accepted.tool)
+        if accepted.tool != self.FORFEIT:
+            self.tool(accepted.tool)
         return accepted
 
     def cost(self, action: ToolActionT) -> Cost:
-        return self.tool(action.tool).cost
+        return Cost.QUICK if action.tool == self.FORFEIT else self.tool(action.tool).cost
 
     def tool_reply(self, seen: ObservationT) -> str:
         return super().tool_reply(seen) if seen.done else self.result
 
     def _play(self, action: ToolActionT) -> StepOutcome:
         try:
-            used = self._use(self._call(action))
+            used = (
+                self._unanswered() if action.tool == self.FORFEIT else self._use(self._call(action))
+            )
         except Mistake as mistake:
             used = f"Error: {mistake}"
-        self.result = used if isinstance(used, str) else ""
+        result = used if isinstance(used, str) else ""
         if isinstance(used, str):
-            used = (
-                self._out_of_steps() if self.steps_left == 1 else StepOutcome(None, "", {}, False)
-            )
+            used = self._unanswered() if self.steps_left == 1 else StepOutcome(None, "", {}, False)
+        self.result = result
         record = {"task_id": self.task_id, "tool": action.tool, **used.record}
         return used._replace(record=record)
 

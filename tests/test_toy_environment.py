@@ -79,7 +79,7 @@ class GuessEnvironment(ToolEnvironment):
             raise Mistake("The word is shorter.")
         return self._task.word[call.index]
 
-    def _out_of_steps(self):
+    def _unanswered(self):
         return StepOutcome(0.0, "Too slow.", {}, True)
 
     def _observe(self, **shared):

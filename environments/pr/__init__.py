@@ -1,0 +1,81 @@
+"""`pr`: review a pull request with tools, and prove what you find."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from code_review_env.environments.auditing import Row
+from code_review_env.environments.pr import audit
+from code_review_env.environments.spec import Checked, Facts, Spec
+from code_review_env.errors import UserError
+from code_review_env.graders.findings import Claim, grade_pull_request
+from code_review_env.registry import Trajectory
+from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
+from code_review_env.tasks import Entry, Pack, dependencies
+from code_review_env.tasks.edits import tree_diff
+from code_review_env.tasks.field_types import DifficultyOrAll
+from code_review_env.tasks.pull_requests import PullRequestTask
+from code_review_env.tasks.snapshots import DamagedArchive
+
+
+class PullRequestSpec(Spec[PullRequestTask]):
+    name, task_type = "pr", PullRequestTask
+    default_pack = "projects"
+
+    def load_environment(self) -> type[Any]:
+        from code_review_env.environments.pr.episode import PullRequestEnvironment
+
+        return PullRequestEnvironment
+
+    def episode_score(self, trajectory: Trajectory) -> float:
+        return float(trajectory["rewards"][-1])
+
+    def payment(self, trajectory: Trajectory) -> float:
+        return self.episode_score(trajectory)
+
+    def describe(self, task: PullRequestTask) -> str:
+        return f"{task.repo}: {task.title}"
+
+    def facts(self, task: PullRequestTask) -> Facts:
+        return Facts("bug" if task.defects else "safe")
+
+    def prove_sandbox(self) -> None:
+        REPOSITORY_SANDBOX.prove()
+
+    def prepare(self, pack: Pack) -> None:
+        needs = set()
+        for task in (entry.task_as(PullRequestTask) for entry in pack.select(self.name)):
+            if not {task.base, task.mended, task.setup} <= task.archive.ids:
+                raise UserError(f"{task.archive.path} lacks the trees of task {task.id}.")
+            needs.add(task.requirements)
+        for pins in needs:
+            dependencies.installed(pins)
+
+    def baseline_episodes(
+        self, pack: Pack, difficulty: DifficultyOrAll
+    ) -> dict[str, Mapping[str, Any]]:
+        first = pack.select(self.name, difficulty)[0]
+        return {first.id: {"task_id": first.id}}
+
+    def check(self, task: PullRequestTask, result: Checked) -> None:
+        try:
+            if task.diff != tree_diff(task.tree("base"), task.tree("head")):
+                result.faults.append("its diff is not that of its trees")
+            oracle = [Claim(d.path, d.lines[0], d.witness) for d in task.defects]
+            verdict = grade_pull_request(task, "request_changes", oracle)
+        except (DamagedArchive, SyntaxError) as error:
+            result.faults.append(str(error))
+            return
+        for number, finding in enumerate(verdict.findings, 1):
+            if finding.match.credit < 1:
+                result.faults.append(
+                    f"the witness of defect {number} proves nothing. {finding.why}"
+                )
+
+    def audit(self, pack: Pack) -> Iterator[Row]:
+        return audit.rows(pack)
+
+    def blind_payments(self, entries: Sequence[Entry]) -> dict[str, float]:
+        return audit.unfitted_payments(entries)
+
+
+SPEC = PullRequestSpec()

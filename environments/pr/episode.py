@@ -1,0 +1,126 @@
+"""`pr`: explore one pull request with tools, then submit one review."""
+
+from typing import Any
+
+from code_review_env.environments.base import StepOutcome
+from code_review_env.environments.pr import exploring, rule_agent
+from code_review_env.environments.pr.answers import read_review
+from code_review_env.environments.pr.prompt import MOST_STEPS, pull_request_prompt
+from code_review_env.environments.pr.tools import (
+    TOOLS,
+    ListFiles,
+    ReadFile,
+    RunPython,
+    RunTests,
+    Search,
+    Submit,
+)
+from code_review_env.environments.prompts import EPISODE_OVER
+from code_review_env.environments.selection import Selection
+from code_review_env.environments.tool_episode import ToolEnvironment
+from code_review_env.environments.tools import Tool
+from code_review_env.graders.findings import (
+    Claim,
+    PullRequestVerdict,
+    grade_pull_request,
+    mend_of,
+    review_feedback,
+)
+from code_review_env.graders.workspace import workspace_of
+from code_review_env.models import Judgement, PullRequestAction, PullRequestObservation
+from code_review_env.sandbox.repository import REPOSITORY_SANDBOX, require_layers
+from code_review_env.tasks.pull_requests import PullRequestTask
+
+
+class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObservation]):
+    name, tools, most_steps = "pr", TOOLS, MOST_STEPS
+    action_type, observation_type = PullRequestAction, PullRequestObservation
+    tool_instruction = "You can call tools. Explore as you see fit, and end by calling `submit`."
+
+    verdict: PullRequestVerdict | None = None
+
+    @classmethod
+    def read_action(
+        cls, said: str, seen: PullRequestObservation | None = None
+    ) -> tuple[PullRequestAction, bool]:
+        review = read_review(said)
+        action = Submit.action(review.model_dump()) if review else {"tool": cls.FORFEIT}
+        return PullRequestAction(**action), review is not None
+
+    @classmethod
+    def rule_action(cls, seen: PullRequestObservation) -> PullRequestAction:
+        return PullRequestAction(**rule_agent.next_call(seen))
+
+    @property
+    def task_id(self) -> str:
+        return self._task.id
+
+    def _begin(self, selection: Selection) -> None:
+        require_layers()
+        self._task = selection.entries[0].task_as(PullRequestTask)
+        self._prompt = pull_request_prompt(self._task)
+        self.verdict, self.result = None, ""
+
+    def _use(self, call: Tool) -> str | StepOutcome:
+        task = self._task
+        match call:
+            case ListFiles():
+                return exploring.list_files(task.tree(call.version), call)
+            case ReadFile():
+                return exploring.read_file(task.tree(call.version), call)
+            case Search():
+                return exploring.search(workspace_of(task, call.version), call)
+            case RunPython():
+                return exploring.run_python(workspace_of(task, call.version), call)
+            case RunTests():
+                return exploring.run_tests(workspace_of(task, call.version), call)
+        assert isinstance(call, Submit)
+        # Whatever the findings, or an error would tell that one of them is near a defect.
+        REPOSITORY_SANDBOX.prove()
+        head = task.tree("head")
+        claims = [
+            Claim(exploring.tree_path(head, finding.path), finding.line, finding.reproducer or "")
+            for finding in call.findings
+        ]
+        return self._end(grade_pull_request(task, call.verdict, claims))
+
+    def _unanswered(self) -> StepOutcome:
+        return self._end(grade_pull_request(self._task, None))
+
+    def _end(self, verdict: PullRequestVerdict) -> StepOutcome:
+        feedback = review_feedback(self._task, verdict)
+        self.verdict = verdict
+        return StepOutcome(verdict.reward, feedback, {"difficulty": self._task.difficulty}, True)
+
+    def _observe(self, **shared: Any) -> PullRequestObservation:
+        task, verdict = self._task, self.verdict
+        return PullRequestObservation(
+            repo=task.repo,
+            difficulty=task.difficulty,
+            title=task.title,
+            description=task.description,
+            diff=task.diff,
+            files=list(task.files),
+            result=self.result,
+            steps_left=self.steps_left,
+            prompt=EPISODE_OVER if verdict else self._prompt,
+            review=verdict.counts if verdict else None,
+            judgement=_judgement(task, verdict) if verdict else None,
+            **shared,
+        )
+
+
+def _judgement(task: PullRequestTask, verdict: PullRequestVerdict) -> Judgement:
+    findings = [
+        {
+            "path": claim.path,
+            "line": claim.line,
+            "defect": defect,
+            "credit": match.credit,
+            "why": why,
+        }
+        for claim, defect, match, why in verdict.findings
+    ]
+    defects = [defect.model_dump(include={"path", "lines", "origin"}) for defect in task.defects]
+    fields = {"findings": findings, "defects": defects, "mend": mend_of(task)}
+    return Judgement.model_validate({"verdict": verdict.decision, **fields})

@@ -1,0 +1,130 @@
+"""What the tools that explore a repository answer."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from code_review_env.environments.pr.tools import ListFiles, ReadFile, RunPython, RunTests, Search
+from code_review_env.environments.tool_episode import Mistake
+from code_review_env.errors import quoted
+from code_review_env.graders.workspace import Workspace
+from code_review_env.sandbox.repository import Limits, Result, Run, Tests
+from code_review_env.tasks.edits import is_binary, split_lines
+from code_review_env.tasks.snapshots import Tree
+
+MOST_CHARS = 16_000
+
+_LONGEST_LINE = 2000
+_SEARCH_LIMITS = Limits(cpu_seconds=2, wall_seconds=10)
+# In the sandbox, since a pattern can take exponential time.
+_SEARCH = """import re
+try:
+    matches = re.compile({pattern!r}).search
+except Exception as error:
+    raise SystemExit(f"That is no regular expression: {{error}}.")
+room = {room}
+for path in {paths!r}:
+    data = open(path, "rb").read()
+    lines = [] if b"\\0" in data[:8000] else data.decode(errors="replace").split("\\n")
+    for number, line in enumerate(lines[: len(lines) - (lines[-1:] == [""])], 1):
+        if matches(line := line.removesuffix("\\r")):
+            print(found := f"{{path}}:{{number}}: {{line[:300]}}")
+            if (room := room - len(found)) < 0:
+                raise SystemExit
+"""
+
+
+def tree_path(tree: Tree, path: str) -> str:
+    """As the tree spells it, where a model wrote `./a.py`, `/a.py` or a diff's `b/a.py`."""
+    path = posixpath.normpath(path.strip()).lstrip("/")
+    if path not in tree and path[:2] in ("a/", "b/") and path[2:] in tree:
+        return path[2:]
+    return "" if path == "." else path
+
+
+def list_files(tree: Tree, call: ListFiles) -> str:
+    paths = _below(tree, call.path)
+    shown = _fitting(paths)
+    if len(shown) < len(paths):
+        folders = sorted({posixpath.dirname(path) for path in paths[len(shown) :]})
+        shown.append(f"[Cut. For the rest give a path, such as {', '.join(folders[:20])}.]")
+    return "\n".join(shown)
+
+
+def read_file(tree: Tree, call: ReadFile) -> str:
+    if (path := tree_path(tree, call.path)) not in tree:
+        _below(tree, call.path)
+        raise Mistake(f"{quoted(call.path)} is a folder. Use list_files.")
+    if is_binary(tree[path]):
+        raise Mistake(f"{path} is not text. Use run_python to look at it.")
+    if not (lines := split_lines(tree.text(path))):
+        return f"{path} is empty."
+    end = min(call.end or len(lines), len(lines))
+    if call.start > end:
+        raise Mistake(f"{path} has lines 1 to {len(lines)}, and start must not lie after end.")
+    numbered = [f"{n}: {_short(lines[n - 1])}" for n in range(call.start, end + 1)]
+    shown = _fitting(numbered)
+    if len(shown) < len(numbered):
+        shown.append(
+            f"[Cut. For the rest of {len(lines)} lines give start={call.start + len(shown)}.]"
+        )
+    return "\n".join(shown)
+
+
+def search(workspace: Workspace, call: Search) -> str:
+    paths = _below(workspace.tree, call.path)
+    script = _SEARCH.format(pattern=call.pattern, paths=paths, room=MOST_CHARS)
+    result = workspace.run(Run(_SEARCH_LIMITS, script))
+    if not result.passed:
+        raise Mistake(
+            f"{result.stopped} Simplify the pattern." if result.stopped else result.output
+        )
+    matches = [line[:-1] for line in split_lines(result.output)]
+    shown = _fitting(matches)
+    if len(shown) < len(matches):
+        shown.append("[Cut. For the rest narrow the pattern, or give a path.]")
+    return "\n".join(shown) or "No line matches."
+
+
+def run_python(workspace: Workspace, call: RunPython) -> str:
+    return _outcome(workspace.run(workspace.code_run(call.code)), "print less")
+
+
+def run_tests(workspace: Workspace, call: RunTests) -> str:
+    path, _, test = call.select.partition("::")
+    below = set(_below(workspace.tree, path))
+    if not (files := [file for file in workspace.test_files if file in below]):
+        some = ", ".join(workspace.test_files[:10]) or "none"
+        raise Mistake(f"No tests are in {quoted(path)}. Test files: {some}.")
+    targets = [f"{files[0]}::{test.strip()}"] if test else files
+    return _outcome(workspace.run_tests(Tests(targets, quiet=False)), "select fewer tests")
+
+
+def _below(tree: Tree, given: str) -> list[str]:
+    path = tree_path(tree, given)
+    if paths := sorted(p for p in tree if not path or f"{p}/".startswith(f"{path}/")):
+        return paths
+    same_name = [p for p in tree if posixpath.basename(p) == posixpath.basename(path)]
+    near = same_name[:3] or get_close_matches(path[:200], tree, n=3)
+    advice = f"Did you mean {' or '.join(near)}?" if near else "Use list_files."
+    raise Mistake(f"There is no file or folder {quoted(given)} in this version. {advice}")
+
+
+def _fitting(lines: Sequence[str]) -> list[str]:
+    room = MOST_CHARS
+    return [line for line in lines if (room := room - len(line) - 1) >= 0]
+
+
+def _short(line: str) -> str:
+    line = re.sub(r"\r?\n", "", line)
+    return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [Cut. Use run_python.]"
+
+
+def _outcome(result: Result, advice: str) -> str:
+    output = result.output.rstrip()
+    if (excess := len(output) - MOST_CHARS) > 0:
+        cut = f"\n[Cut: {excess} characters. For those, {advice}.]\n"
+        output = output[: MOST_CHARS // 2] + cut + output[-MOST_CHARS // 2 :]
+    ending = result.stopped or ("It passed." if result.passed else "It failed.")
+    return f"{output}\n[{ending}]".lstrip("\n")

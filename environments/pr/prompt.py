@@ -1,0 +1,44 @@
+"""The complete text that a language model is given for a pull request."""
+
+from code_review_env.environments.pr.tools import TOOLS
+from code_review_env.environments.prompts import fenced
+from code_review_env.environments.tools import Tool
+from code_review_env.graders.findings import MOST_FINDINGS, NEAR_LINES
+from code_review_env.graders.workspace import BESIDE, CODE_LIMITS
+from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
+
+MOST_STEPS = 30
+
+_RULES = f"""It has 0 to {MOST_DEFECTS} defects: faults in behaviour that the change brings in, or \
+leaves by being incomplete. Style is not one. The visible tests pass either way.
+- If it is sound, approve. If not, request changes, with one finding for each defect (at most \
+{MOST_FINDINGS}).
+- A finding earns half its credit if its line in head is within {NEAR_LINES} lines of the \
+defect. It earns all if it is in that function and its reproducer fails because of the defect, and \
+passes once the defect is mended.
+- Every other finding lowers the reward, and the wrong verdict earns nothing."""
+_RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, with no network or subprocess, \
+and may write only to its temporary folder. Tests that begin with the line `{BESIDE}PATH` get the \
+fixtures that the test file at PATH has. A reproducer must import the code and call it."""
+_FORMAT = """Unless you call tools, answer with submit's arguments as one JSON object:
+{"verdict": "approve" | "request_changes", "findings": [{"path": "...", "line": 1, \
+"comment": "...", "reproducer": "Python code"}]}"""
+
+
+def pull_request_prompt(task: PullRequestTask) -> str:
+    about = f"{task.title}\n\n{task.description}".strip()
+    tools = "\n".join(map(_tool_line, TOOLS))
+    return (
+        f"Review this pull request to {task.repo}.\n\n{fenced(about, 'text')}\n\n"
+        f"{fenced(task.diff, 'diff')}\n\n{_RULES}\n\n"
+        f"You have {MOST_STEPS} calls of these tools, and the last must be submit:\n{tools}\n"
+        f"{_RUNNING}\n\n{_FORMAT}"
+    )
+
+
+def _tool_line(tool: type[Tool]) -> str:
+    arguments = (
+        name if field.is_required() else f"{name}={field.default!r}"
+        for name, field in tool.model_fields.items()
+    )
+    return f"- {tool.name}({', '.join(arguments)}): {tool.description()}"
