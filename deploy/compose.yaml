@@ -6,6 +6,10 @@ x-replica: &replica
   restart: unless-stopped
   init: true
   read_only: true
+  # For `pr`: checkouts in /tmp, and mined packs' dependencies, whose extensions must be loadable.
+  tmpfs:
+    - /tmp:size=2g,mode=1777
+    - /home/app/.cache:size=1g,exec,uid=1000,gid=1000
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 60s

@@ -23,6 +23,7 @@ from code_review_env.server.schemas import wire_schemas
 from code_review_env.server.service import Service
 from code_review_env.server.settings import Settings
 from code_review_env.server.store import EpisodeStore
+from code_review_env.server.warming import warm_up
 from code_review_env.server.web import mount_playground
 from code_review_env.server.websocket import websocket_routes
 
@@ -42,11 +43,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         except SandboxError as fault:
             report_fault(fault)  # `review` still works, and /health says what is wrong
         sweeper = asyncio.create_task(_sweep(store, service.settings.idle_seconds))
-        # Behind the start, so that neither it nor the first `reset` waits for the large pack.
-        loading = asyncio.create_task(asyncio.to_thread(lambda: service.library["synth"].digest))
+        warming = asyncio.create_task(asyncio.to_thread(warm_up, service.library))
         yield
         sweeper.cancel()
-        await loading
+        await warming
         await asyncio.to_thread(service.scheduler.close)
 
     about = service.new_environment().get_metadata()

@@ -42,9 +42,24 @@ def stage(name):
     return next(s for s in classic("curriculum_review").stages if s.stage == name)
 
 
-def right_action(observation, pack="classic"):
+def call(tool, **arguments):
+    return {"tool": tool, "arguments": arguments}
+
+
+def right_review(task):
+    findings = [{"path": d.path, "line": d.lines[0], "reproducer": d.witness} for d in task.defects]
+    return call("submit", verdict="request_changes" if findings else "approve", findings=findings)
+
+
+def default_pack(name):
+    return "projects" if name == "pr" else "classic"
+
+
+def right_action(observation, pack=None):
     """The oracle. It reads the pack, as no agent can."""
-    task = open_pack(pack)[observation.metadata["task_id"]].task()
+    task = open_pack(pack or default_pack(observation.env))[observation.metadata["task_id"]].task()
+    if task.env == "pr":
+        return right_review(task)
     if task.env == "fix":
         return {"fixed_code": task.solution}
     if task.env == "refactor":

@@ -1,4 +1,4 @@
-"""The rules that all three environments share, played through the real server."""
+"""The rules that all environments share, played through the real server."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from openenv.core import GenericEnvClient
-from support import classic, right_action
+from support import classic, default_pack, right_action
 
 from code_review_env import CodeReviewEnv, ServerError
 from code_review_env.environments.dispatcher import ENVIRONMENTS
@@ -20,6 +20,7 @@ POOR_ACTION = {
     "review": {"action_type": "forfeit"},
     "fix": {"fixed_code": "x = 1"},
     "refactor": {"code": "x = 1"},
+    "pr": {"tool": "forfeit"},
 }
 
 
@@ -47,7 +48,7 @@ def test_the_oracle_earns_the_most(env, name):
     assert [r.observation.episode_score for r in results[:-1]] == [None] * state.step_count
     assert results[-1].observation.episode_score == state.episode_score
     assert state.episode_score == (0.96 if name == "review" else 1)
-    assert (state.env, state.pack, state.seed, state.done) == (name, "classic", 1, True)
+    assert (state.env, state.pack, state.seed, state.done) == (name, default_pack(name), 1, True)
     assert len(state.history) == state.step_count == len(results) - 1
     assert results[0].observation.metadata["episode_id"] == state.episode_id
 
@@ -70,7 +71,7 @@ def test_a_drawn_seed_replays_the_episode(env, name):
 def test_seeds_give_the_same_episodes_in_another_process(env):
     script = (
         "from code_review_env.server.environments import CodeReviewEnvironment as E\n"
-        "for name in ('review', 'fix', 'refactor'):\n"
+        "for name in ('review', 'fix', 'refactor', 'pr'):\n"
         "    print(*(E().reset(env=name, seed=s).metadata['task_id'] for s in range(20)))"
     )
     variables = {**os.environ, "PYTHONHASHSEED": "123"}
@@ -97,6 +98,7 @@ def test_episodes_at_once_do_not_touch_one_another(url, env, name):
         assert state == env.state()
 
 
+@pytest.mark.parametrize("name", ["review", "fix", "refactor"])
 def test_no_reply_shows_anything_hidden(url, http, name):
     with GenericEnvClient(base_url=url).sync() as generic:
         for entry in open_pack("classic").select(name):
@@ -147,6 +149,9 @@ def test_bad_actions_leave_the_episode_as_it_was(env, name):
     if name == "review":
         bad += [({field: "reject"}, "'flag_bug', 'approve'")]
         bad += [({field: "approve", "severity": "high"}, "'critical', 'medium' or 'low'")]
+    elif name == "pr":
+        bad += [({field: "grep"}, "Unknown tool.*search")]
+        bad += [({field: "search", "arguments": "x"}, "arguments")]
     else:
         bad += [({field: "é" * (128 << 10) + "x"}, "256 KiB")]
     if name == "fix":
@@ -175,7 +180,7 @@ def test_a_fault_of_ours_is_an_error_and_uses_no_try(env, name, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"env": "lint"}, "'review', 'fix' or 'refactor'"),
+        ({"env": "lint"}, "'review', 'fix', 'refactor' or 'pr'"),
         ({"level": "easy"}, "Unknown reset argument 'level'. Valid: env, pack, difficulty"),
         ({"pack": "../own.jsonl"}, "Unknown pack.*classic.*own"),
         ({"difficulty": "extreme"}, "'easy', 'medium', 'hard' or 'all'"),

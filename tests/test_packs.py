@@ -53,7 +53,7 @@ def test_a_folder_is_one_pack(tmp_path):
         ({"cases": [{"run": "f()", "expect": [1]}]}, "as a string"),
         ({"cases": [{"run": "f()"}]}, "exactly one of expect, raises and accept"),
         ({"cases": [{"run": "f()", "expect": "1", "hiden": True}]}, "hiden: unknown field"),
-        ({"env": "lint"}, "env: Unknown env 'lint'. Valid: review, fix, refactor"),
+        ({"env": "lint"}, "env: Unknown env 'lint'. Valid: review, fix, refactor, pr"),
         ({"difficulty": "brutal"}, "difficulty: Input should be 'easy'"),
         ({"time_limit": 4}, "time_limit: .*3"),
         ({"format": 2}, "format: this release reads format 1, not 2"),

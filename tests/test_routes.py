@@ -60,7 +60,7 @@ def test_cookies_keep_episodes_apart_and_an_id_outranks_them(url):
 @pytest.mark.parametrize(
     ("route", "body", "status", "cause"),
     [
-        ("/reset", {"env": "lint"}, 422, "'review', 'fix' or 'refactor'"),
+        ("/reset", {"env": "lint"}, 422, "'review', 'fix', 'refactor' or 'pr'"),
         ("/reset", {"pack": "/etc"}, 404, "Unknown pack"),
         ("/reset", [], 422, "dictionary"),
         ("/step", {**APPROVE, "episode_id": "nope"}, 404, "no episode 'nope'"),
@@ -116,7 +116,7 @@ def test_grade(http):
     assert http.post("/grade", json=[]).json() == []
 
 
-@pytest.mark.parametrize("name", ["review", "fix", "refactor"])
+@pytest.mark.parametrize("name", ["review", "fix", "refactor", "pr"])
 def test_the_schema_describes_what_is_sent(http, name):
     schema = http.get("/schema").json()
     jsonschema.validate(
@@ -128,7 +128,12 @@ def test_the_schema_describes_what_is_sent(http, name):
 
 @pytest.mark.parametrize(
     ("name", "action"),
-    [("review", APPROVE["action"]), ("fix", {"fixed_code": ""}), ("refactor", {"code": ""})],
+    [
+        ("review", APPROVE["action"]),
+        ("fix", {"fixed_code": ""}),
+        ("refactor", {"code": ""}),
+        ("pr", {"tool": "list_files"}),
+    ],
 )
 def test_the_runtime_checks_of_openenvs_validator(url, name, action):
     reset = {"episode_id": "validation", "seed": 42, "options": {"env": name}}

@@ -13,12 +13,12 @@ from code_review_env.authoring.generate import generate
 from code_review_env.authoring.generator.bugs import KINDS
 from code_review_env.authoring.generator.source import repetitions, shape
 from code_review_env.parallel import thread_map
-from code_review_env.registry import ENVS
 from code_review_env.tasks import Pack, open_pack
 from code_review_env.tasks.diffs import read_diff
 from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS
 from code_review_env.tasks.weaknesses import weaknesses
 
+ENVS = ("review", "fix", "refactor")
 TASK_API = "/code-review-env"
 
 

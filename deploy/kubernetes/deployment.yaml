@@ -17,7 +17,12 @@ spec:
         runAsNonRoot: true
         runAsUser: 1000
         runAsGroup: 1000
+        fsGroup: 1000
         seccompProfile: {type: RuntimeDefault}
+      # For `pr`: checkouts, and mined packs' dependencies.
+      volumes:
+        - {name: tmp, emptyDir: {sizeLimit: 4Gi}}
+        - {name: cache, emptyDir: {sizeLimit: 2Gi}}
       containers:
         - name: server
           image: code-review-env
@@ -27,6 +32,9 @@ spec:
             - name: CODE_REVIEW_ENV_TOKEN
               valueFrom:
                 secretKeyRef: {name: code-review-env, key: token}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: cache, mountPath: /home/app/.cache}
           resources:
             requests: {cpu: "2", memory: 1Gi}
             limits: {cpu: "2", memory: 5Gi}

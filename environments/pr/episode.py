@@ -57,6 +57,7 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
 
     def _begin(self, selection: Selection) -> None:
         require_layers()
+        _ = REPOSITORY_SANDBOX.root  # raises now, and not mid-review, if nothing can be written
         self._task = selection.entries[0].task_as(PullRequestTask)
         self._prompt = pull_request_prompt(self._task)
         self.verdict, self.result = None, ""
@@ -82,7 +83,10 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
             Claim(exploring.tree_path(head, finding.path), finding.line, finding.reproducer or "")
             for finding in call.findings
         ]
-        return self._end(grade_pull_request(task, call.verdict, claims))
+        outcome = self._end(grade_pull_request(task, call.verdict, claims))
+        findings = [finding.model_dump(exclude={"reproducer"}) for finding in call.findings]
+        review = {"verdict": call.verdict, "findings": findings}
+        return outcome._replace(record=outcome.record | review)
 
     def _unanswered(self) -> StepOutcome:
         return self._end(grade_pull_request(self._task, None))

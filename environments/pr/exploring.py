@@ -18,7 +18,8 @@ MOST_CHARS = 16_000
 _LONGEST_LINE = 2000
 _SEARCH_LIMITS = Limits(cpu_seconds=2, wall_seconds=10)
 # In the sandbox, since a pattern can take exponential time.
-_SEARCH = """import re
+_SEARCH = """import re, warnings
+warnings.simplefilter("ignore")
 try:
     matches = re.compile({pattern!r}).search
 except Exception as error:
@@ -29,7 +30,8 @@ for path in {paths!r}:
     lines = [] if b"\\0" in data[:8000] else data.decode(errors="replace").split("\\n")
     for number, line in enumerate(lines[: len(lines) - (lines[-1:] == [""])], 1):
         if matches(line := line.removesuffix("\\r")):
-            print(found := f"{{path}}:{{number}}: {{line[:300]}}")
+            cut = " [Cut. Use read_file.]" * (len(line) > 300)
+            print(found := f"{{path}}:{{number}}: {{line[:300]}}{{cut}}")
             if (room := room - len(found)) < 0:
                 raise SystemExit
 """
@@ -48,7 +50,10 @@ def list_files(tree: Tree, call: ListFiles) -> str:
     shown = _fitting(paths)
     if len(shown) < len(paths):
         folders = sorted({posixpath.dirname(path) for path in paths[len(shown) :]})
-        shown.append(f"[Cut. For the rest give a path, such as {', '.join(folders[:20])}.]")
+        # Naming the folder that was asked for would only give the same list again.
+        deeper = [folder for folder in folders if folder != tree_path(tree, call.path)]
+        advice = f"give a path, such as {', '.join(deeper[:20])}, or " if deeper else ""
+        shown.append(f"[Cut. For the rest {advice}use os.listdir in run_python.]")
     return "\n".join(shown)
 
 
@@ -97,6 +102,8 @@ def run_tests(workspace: Workspace, call: RunTests) -> str:
     if not (files := [file for file in workspace.test_files if file in below]):
         some = ", ".join(workspace.test_files[:10]) or "none"
         raise Mistake(f"No tests are in {quoted(path)}. Test files: {some}.")
+    if test and files != [tree_path(workspace.tree, path)]:
+        raise Mistake(f"A node id begins with its file, as in {files[0]}::test_name.")
     targets = [f"{files[0]}::{test.strip()}"] if test else files
     return _outcome(workspace.run_tests(Tests(targets, quiet=False)), "select fewer tests")
 
