@@ -429,7 +429,9 @@ def test_projects_is_large_and_its_siblings_are_alike(projects):
     for siblings in commits.values():
         assert len(set(map(shared, siblings))) == 1
         assert len({task.diff for task in siblings}) == len(siblings)
-        assert sum(not task.defects for task in siblings) == 1
+        # A commit with a real regression may have more bugs, so none of its heads is called sound.
+        origins = {defect.origin for task in siblings for defect in task.defects}
+        assert sum(not task.defects for task in siblings) == ("regression" not in origins)
 
 
 @pytest.mark.slow
