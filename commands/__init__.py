@@ -32,8 +32,11 @@ def add_task_filters(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--difficulty", type=str.lower, choices=DIFFICULTIES, default="all")
 
 
-def progress(items: Iterable[Item], unit: str, total: int | None = None) -> Iterable[Item]:
+def progress(
+    items: Iterable[Item], unit: str, total: int | None = None, title: str = ""
+) -> Iterable[Item]:
     """A bar on standard error. In a log it is redrawn only now and then."""
     from tqdm import tqdm
 
-    return tqdm(items, total=total, unit=f" {unit}", mininterval=0.1 if sys.stderr.isatty() else 10)
+    interval = 0.1 if sys.stderr.isatty() else 10
+    return tqdm(items, title, total, unit=f" {unit}", mininterval=interval)

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import shlex
 import sys
+from collections import Counter
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -88,15 +90,19 @@ def generate(arguments: argparse.Namespace) -> int:
 def mine(arguments: argparse.Namespace) -> int:
     """Make pull requests with proven defects from the history of git repositories."""
     from code_review_env.authoring import mine as miner
+    from code_review_env.tasks.loading import read_entries
 
     scope = miner.Scope(arguments.commits, arguments.since, arguments.seed)
-    outcomes = []
+    gave_a_task = False
     for outcome in miner.mine(arguments.repos, arguments.out, scope, progress):
         print(outcome.summary(), flush=True)
-        outcomes.append(outcome)
-    if not (count := sum(len(outcome.tasks) for outcome in outcomes)):
+        gave_a_task |= bool(outcome.tasks)
+    if not gave_a_task:
         raise UserError("No commit gave a task.")
-    print(f"{arguments.out} has these {count} tasks. Serve them with: serve --pack {arguments.out}")
+    splits = Counter(entry.split for entry in read_entries(arguments.out / "tasks.jsonl"))
+    by_split = ", ".join(f"{splits[split]} {split}" for split in ("train", "validation", "test"))
+    print(escaped(f"{arguments.out} now has {miner.counted(splits.total(), 'task')}: {by_split}."))
+    print(escaped(f"Serve it with: code-review-env serve --pack {shlex.quote(str(arguments.out))}"))
     return 0
 
 

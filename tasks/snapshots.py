@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from code_review_env.errors import UserError
 _ID_BYTES = 20
 _NO_ID = bytes(_ID_BYTES)
 _MOST_OBJECT_BYTES = 16 << 20
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
 
 
 def object_id(data: bytes) -> str:
@@ -73,8 +75,14 @@ class Archive:
         self.path = path
         try:
             self._zip = zipfile.ZipFile(path)
-        except (OSError, zipfile.BadZipFile) as error:
-            raise UserError(f"{path}: {error}. Copy the pack's whole folder.") from None
+            # Now, since a copy with a hole in it would otherwise fail in the midst of an episode.
+            is_whole = self._zip.testzip() is None
+        except PermissionError as error:
+            raise UserError(f"{path}: {error.strerror}") from None
+        except _ZIP_ERRORS:
+            is_whole = False
+        if not is_whole:
+            raise UserError(f"{path} is damaged or cut short. Copy the pack's whole folder.")
         self.ids = frozenset(self._zip.namelist())
 
     def read(self, id_: str, *, may_refer: bool = True) -> bytes:
@@ -85,7 +93,7 @@ class Archive:
                 dictionary = _dictionary(self.read(other.hex(), may_refer=False))
             with zstandard.ZstdDecompressor(dictionary).stream_reader(member[_ID_BYTES:]) as frame:
                 data = frame.read(_MOST_OBJECT_BYTES)
-        except (KeyError, OSError, zipfile.BadZipFile, zstandard.ZstdError):
+        except (KeyError, zstandard.ZstdError, *_ZIP_ERRORS):
             data = None
         if data is None or object_id(data) != id_:
             raise DamagedArchive(f"{self.path} is damaged: it lacks the object {id_}.")

@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +22,7 @@ _MERGE = re.compile(r"Merge (pull request|(remote-tracking )?branch|tag|commit) 
 _TRAILER = re.compile(
     r"(?im)^[ \t*]*([\w-]+[- ](by|to|with)|b?cc|author|from|thanks|reviewers?|change-id) ?:.*\n?"
 )
-_ADDRESS = re.compile(r" ?<?\b[\w.+-]{1,64}@[\w-]+(\.[\w-]+)+>?")
+_ADDRESS = re.compile(r" ?<?\b[\w.+-]{1,64}@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b>?")
 _MESSAGE_CHARS = 4000
 _SYMBOLIC_LINK = "120000"
 
@@ -78,9 +78,8 @@ class History:
             merged = [row[3].strip() for row in self._log("--no-merges", "-10", branch)][::-1]
             own = message[merge.end() :].strip()
             message = "\n\n".join(dict.fromkeys([own, *(m.removeprefix(own) for m in merged)]))
-        message = _ADDRESS.sub(
-            "", _TRAILER.sub("", message.replace("\r", "")[: 4 * _MESSAGE_CHARS])
-        )
+        title, _, body = message.replace("\r", "").strip()[: 4 * _MESSAGE_CHARS].partition("\n")
+        message = _ADDRESS.sub("", f"{title}\n{_TRAILER.sub('', body)}")
         title, _, description = message.strip()[:_MESSAGE_CHARS].partition("\n")
         return title.strip(), re.sub(r"\n{3,}", "\n\n", description).strip().rstrip("-").rstrip()
 
@@ -99,6 +98,11 @@ class History:
         return set(
             re.findall(r"(?m)^[0-9a-f]{40}", self.git("blame", *options, *spans, sha, "--", path))
         )
+
+    def close(self) -> None:
+        if self._objects:
+            self._objects.communicate()
+            self._objects = None
 
     def _log(self, *selection: str) -> list[list[str]]:
         fields = self.git("rev-list", "--format=%x00%H%x00%P%x00%ct%x00%B%x00", *selection, "--")
@@ -164,7 +168,8 @@ def local_copy(source: str) -> Iterator[Path]:
         with tempfile.TemporaryDirectory() as clone:
             folder = _cloned(source, clone) if _URL.match(source) else Path(source).expanduser()
             _require_whole(folder := folder.resolve())
-            yield folder
+            with closing(history_of(folder)):
+                yield folder
     except FileNotFoundError as error:
         if error.filename != "git":
             raise

@@ -31,7 +31,7 @@ class Journal:
         self._path = path
         self.entries: dict[str, Any] = {}
         for line in path.read_bytes().splitlines() if path.exists() else ():
-            with suppress(ValueError):
+            with suppress(ValueError, TypeError):
                 self.entries.update(json.loads(line))
 
     def add(self, key: str, value: Any) -> None:
@@ -70,14 +70,15 @@ class Store:
         replaced = {commit.sha for commit in fresh}
         old = self.tasks_of(repo)
         kept = [task for task in old if task.commit not in replaced]
-        contents = {task.number: _stored(task) for task in kept}
+        # A number alone won't do: after a rebase, two commits have the same.
+        contents = {(task.number, task.commit): _stored(task) for task in kept}
         for commit, mined in fresh.items():
             if mined.tasks:
-                contents[commit.number] = _from_git(history, commit, mined)
+                contents[commit.number, commit.sha] = _from_git(history, commit, mined)
                 kept += (task.found_in(self.folder) for task in mined.tasks)
         if kept == old:
             return
-        ordered = [contents[number] for number in sorted(contents)]
+        ordered = [contents[key] for key in sorted(contents)]
         trees = (tree for pair, _ in ordered for tree in pair)
         write_archive(archive_path(self.folder, repo), trees, (setup for _, setup in ordered))
         others = [t for t in self.tasks if not (isinstance(t, PullRequestTask) and t.repo == repo)]
