@@ -29,6 +29,7 @@ from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
 from code_review_env.tasks import dependencies
 from code_review_env.tasks.layout import is_source, is_test_code
 from code_review_env.tasks.pull_requests import Origin, PullRequestTask
+from code_review_env.tasks.snapshots import archive_path, open_archive
 
 DEFAULT_COMMITS = 300
 
@@ -118,6 +119,8 @@ class _Miner:
         if not self._commits:
             raise UserError("It has no commit since that date. Give an earlier --since.")
         name, self._journal = pack.journal(name, history.root())
+        if pack.tasks_of(name):
+            open_archive(archive_path(pack.folder, name))  # no work is spent on a damaged pack
         found = self._surveyed(name, folder)
         self._project = Project(name, folder, scope.seed, found)
 
@@ -128,6 +131,8 @@ class _Miner:
         for commit, key in keys.items():
             if journal.entries.get(key) == {} and commit.sha not in in_pack:
                 del journal.entries[key]
+            elif commit.sha in in_pack and not traces[commit.sha]:
+                journal.entries.setdefault(key, {})  # the pack may have come without its journal
         work = [_Job(key, commit, traces[commit.sha]) for commit, key in keys.items()]
         self._do("making tasks", partial(_mine, self._project), work)
 

@@ -33,6 +33,7 @@ UNUSABLE = {
     "untested": "has no tests",
     "prose": "no Python source",
     "compiled": "needs a compiler",
+    "misconfigured": "pytest says: ERROR: pyproject.toml",
     "huge": "too large",
 }
 
@@ -58,6 +59,8 @@ def unusable_repositories(folder, shop):
     Repository(folder / "prose").commit("Start", {"a.md": "Words.\n"})
     test = "import _fast\n" + a_test("it", "_fast")
     Repository(folder / "compiled").commit("Start", {"a.py": "", "_fast.c": "", "test_a.py": test})
+    files = {"a.py": "", "test_a.py": a_test("it", "1"), "pyproject.toml": "= not TOML"}
+    Repository(folder / "misconfigured").commit("Start", files)
     huge = Repository(folder / "huge")
     blob = huge.git("hash-object", "-w", "--stdin")
     listing = "".join(f"100644 blob {blob}\t{n}.py\n" for n in range(TREE_FILES + 1))
@@ -237,7 +240,27 @@ def test_mining_again_changes_nothing_whatever_the_seed(shop, pack, copy, cli):
     status, said, bars = cli("mine", shop.folder, shop.folder, "--out", copy, "--seed", 5)
     assert (status, bars) == (0, "")
     assert f"now has {len(tasks_in(pack))} tasks" in said
+    shutil.rmtree(copy / ".mining")
+    status, _, bars = cli("mine", shop.folder, "--out", copy, "--seed", 5, "--commits", 1)
+    assert status == 0 and "making tasks" not in bars
     assert files_of(copy) == files_of(pack)
+
+
+@slow
+def test_a_commit_stops_being_sound_once_its_fix_is_mined(tmp_path, cli):
+    def origins():
+        assert cli("mine", repo.folder, "--out", tmp_path / "pack")[0] == 0
+        tasks = (t for t in tasks_in(tmp_path / "pack") if t.title == "Simplify cheapest")
+        return [[defect.origin for defect in task.defects] for task in tasks]
+
+    files = {"shop/__init__.py": "", SOURCE: repositories.PRICES, TESTS: repositories.FIRST_TESTS}
+    repo = Repository(tmp_path / "shop").commit("Start", files)
+    old = "    if not prices:\n        return 0\n    return sorted(prices)[0]\n"
+    repo.commit("Simplify cheapest", {SOURCE: (old, "    return min(prices)\n")})
+    assert [] in origins()
+    test = a_test("none", "prices.cheapest([]) == 0")
+    repo.commit("Fix it", {SOURCE: ("min(prices)", "min(prices, default=0)"), TESTS: test})
+    assert origins() == [["regression"]]
 
 
 @slow
@@ -291,7 +314,7 @@ def test_an_unexpected_error_costs_one_repository(shop, copy, tmp_path, monkeypa
 
 @slow
 @pytest.mark.parametrize("left", ["nothing", "a half", "a hole", "another archive"])
-def test_a_half_copied_pack_is_refused_by_the_name_of_its_archive(copy, cli, left):
+def test_a_half_copied_pack_is_refused_by_the_name_of_its_archive(shop, copy, cli, left):
     archive = copy / "snapshots" / "shop.zip"
     data = archive.read_bytes()
     archive.unlink()
@@ -304,6 +327,8 @@ def test_a_half_copied_pack_is_refused_by_the_name_of_its_archive(copy, cli, lef
         archive.write_bytes(remains[left])
     status, _, error = cli("check", copy)
     assert status == 1 and error.startswith(f"error: {archive}")
+    if left != "another archive":
+        assert "Copy the pack's whole folder" in cli("mine", shop.folder, "--out", copy)[1]
 
 
 @slow
@@ -352,7 +377,7 @@ def test_an_awkward_repository_is_mined_and_none_of_its_commands_run(tmp_path, m
     for name, target in links.items():
         (repo.folder / name).symlink_to(target)
     files = {
-        "pyproject.toml": "\ufeff" + from_windows(PYPROJECT),
+        "pyproject.toml": from_windows(PYPROJECT),
         "setup.py": f"open({str(mark)!r}, 'w')\n",
         ".gitattributes": "* filter=mark diff=mark\n",
         "src/shop/__init__.py": INIT,

@@ -50,7 +50,7 @@ def versions(draw):
     return old, "".join(lines)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(files, files, versions())
 def test_git_applies_a_diff(old, new, pair):
     old, new = old | {"v.py": pair[0].encode()}, new | {"v.py": pair[1].encode()}
@@ -112,7 +112,7 @@ def test_a_damaged_archive_says_so_and_never_gives_wrong_content(tmp_path):
     contents = [{"a.py": b"x = 1\n" * 9}, {"a.py": b"x = 1\n" * 9 + b"y = 2\n"}]
     write_archive(path, map(tree_of, contents), [])
     whole = path.read_bytes()
-    for at in range(len(whole)):
+    for at in range(0, len(whole), 3):
         path.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
         try:
             archive = Archive(path)

@@ -164,7 +164,9 @@ def _version_files(tree: Tree, version: str) -> dict[str, str]:
 def _why_no_test_passes(workspace: Workspace, left_out: list[str]) -> str:
     result = workspace.run_tests(Tests(workspace.test_files[:3], quiet=False, most_failures=1))
     errors = re.findall(r"(?m)^E +(\w.*)", result.output)
-    said = f"pytest says: {(errors or result.output.splitlines() or [result.stopped])[-1]}"[:300]
+    said = f"pytest says: {(errors or result.output.strip().splitlines() or [result.stopped])[-1]}"[
+        :300
+    ]
     if result.passed:
         return "Its tests take too long, or are all skipped. Mine a repository with quicker ones."
     if any(path.endswith(_COMPILED) for path in workspace.tree):
