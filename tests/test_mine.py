@@ -59,7 +59,11 @@ def unusable_repositories(folder, shop):
     Repository(folder / "prose").commit("Start", {"a.md": "Words.\n"})
     test = "import _fast\n" + a_test("it", "_fast")
     Repository(folder / "compiled").commit("Start", {"a.py": "", "_fast.c": "", "test_a.py": test})
-    files = {"a.py": "", "test_a.py": a_test("it", "1"), "pyproject.toml": "= not TOML"}
+    files = {
+        "a.py": "",
+        "test_a.py": a_test("it", "1"),
+        "pyproject.toml": "[tool.pytest.ini_options]\n?",
+    }
     Repository(folder / "misconfigured").commit("Start", files)
     huge = Repository(folder / "huge")
     blob = huge.git("hash-object", "-w", "--stdin")
