@@ -30,6 +30,7 @@ BESIDE = "# beside: "  # a first line that names the test file whose fixtures so
 _BYTECODE_BYTES = 128 << 20  # in memory
 _CHECKOUT_BYTES = 1 << 30  # on disk
 _DEFINES_TESTS = re.compile(r"^[ \t]*(?:async )?def test(_|\w*\(self)", re.MULTILINE)
+_RUNS_ITS_TESTS = re.compile(r"^unittest\.main\(", re.MULTILINE)  # which would end pytest
 _IMPLICIT_SET_UP = re.compile(rb"autouse|pytest_(runtest|plugins|configure|sessionstart)")
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
 
@@ -60,7 +61,7 @@ class Workspace:
     def code_run(self, code: str, quiet: bool = False) -> Run:
         """Code that defines tests runs under pytest, and other code as a script."""
         code = code.removeprefix("\ufeff")
-        if not _DEFINES_TESTS.search(code):
+        if not _DEFINES_TESTS.search(code) or _RUNS_ITS_TESTS.search(code):
             return Run(CODE_LIMITS, code)
         tests = Tests([self._neighbour(code)], options=self.setup.options, quiet=quiet)
         return Run(CODE_LIMITS, code, tests)

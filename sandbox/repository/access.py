@@ -59,9 +59,7 @@ def ruleset(readable: Iterable[Path], scratch: Path) -> int:
         own += (_rule(path, _READ) for path in readable)
         own.append(_rule(scratch, handled & ~_NEVER))
         fd = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
-        add = ctypes.PyDLL(
-            None
-        ).syscall  # keeps the GIL, which there are hundreds of chances to lose
+        add = ctypes.PyDLL(None).syscall  # keeps the GIL, through hundreds of calls
         for _, rule in (*_system_rules(), *own):
             add(_ADD_RULE, fd, 1, rule, 0)
         return fd
@@ -82,8 +80,8 @@ def _system_rules() -> list[Rule]:
     standard = Path(sysconfig.get_path("stdlib"))
     wanted = {
         **dict.fromkeys(map(Path, _SYSTEM_FILES.split()), _READ),
+        standard: _READ_DIR,  # unless it holds no packages, and the next line allows it whole
         **{p: _READ for f in (standard, *_library_folders()) for p in _without_packages(f)},
-        standard: _READ_DIR,
         Path(os.devnull): _READ_FILE | _WRITE_FILE,
     }
     rules = []

@@ -15,6 +15,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -62,6 +63,8 @@ def run(channel: int, output: int, ruleset: int) -> NoReturn:
     except BaseException:
         traceback.print_exc()
     finally:
+        with suppress(BaseException):
+            sys.stdout.flush()  # which the code may have replaced with one that buffers
         os._exit(status)
 
 
@@ -97,6 +100,7 @@ def _confine(plan: dict[str, Any]) -> None:
 def _enter(job: dict[str, Any]) -> None:
     os.chdir(job["tree"])
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
+    tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
     sys.path[:0] = job["import_path"]
     sys.argv = [testing.FILENAME]
     if shadowed := job["shadowed"]:

@@ -27,7 +27,9 @@ zlib zoneinfo _strptime"""
 
 
 def main(orders_fd: int, root: str, standard_path: list[str]) -> None:
-    orders = socket.socket(fileno=orders_fd)
+    # Moved to the lowest free number, since a child closes only the low ones.
+    orders = socket.socket(fileno=os.dup(orders_fd))
+    os.close(orders_fd)
     for name in _PRELOADED.split():
         with contextlib.suppress(ImportError):
             importlib.import_module(name)

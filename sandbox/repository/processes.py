@@ -28,6 +28,7 @@ _PATIENCE_SECONDS = 120
 _INSPECTION_SECONDS = 0.025
 _RECORD_BYTES = 64 << 20
 _PIDFD_OPEN = 434
+_MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
 
 # Stand-in packages let the fork server import its few modules and none of their neighbours.
 _BOOT = """
@@ -171,15 +172,12 @@ def _watch(
 
 def _excess(pid: int, scratch: Path) -> str | None:
     """No kernel limit bounds these for one process, short of a cgroup."""
-    with suppress(OSError):
-        if len(os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
-            return f"{MOST_THREADS} threads"
     size = count = 0
-    with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
-        for entry in descriptors:
-            with suppress(OSError):
-                if (unlinked := entry.stat()).st_nlink == 0:
-                    size += unlinked.st_size
+    with suppress(OSError):
+        if len(threads := os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
+            return f"{MOST_THREADS} threads"
+        # The first thread may have ended, and then shows nothing.
+        size = sum(_unlinked_bytes(f"/proc/{pid}/task/{t}", scratch) for t in threads[-1:])
     folders = [str(scratch)]
     while folders and count <= MOST_SCRATCH_FILES:
         try:
@@ -196,3 +194,17 @@ def _excess(pid: int, scratch: Path) -> str | None:
     if size > SCRATCH_BYTES or count > MOST_SCRATCH_FILES:
         return f"{SCRATCH_BYTES >> 20} MiB or {MOST_SCRATCH_FILES:,} files of scratch space"
     return None
+
+
+def _unlinked_bytes(thread: str, scratch: Path) -> int:
+    """Of files that have no name, and that a descriptor or a mapping keeps on the disk."""
+    sizes = {}
+    for line in Path(thread, "maps").read_bytes().split(b"\n"):
+        if line.endswith(b" (deleted)") and bytes(scratch) in line:
+            sizes[int(line.split()[4])] = _MAPPED_FILE_BYTES
+    with os.scandir(f"{thread}/fd") as descriptors:
+        for entry in descriptors:
+            with suppress(OSError):
+                if (file := entry.stat()).st_nlink == 0:
+                    sizes[file.st_ino] = file.st_size
+    return sum(sizes.values())

@@ -3,9 +3,11 @@
 import os
 import re
 import signal
+import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -15,11 +17,17 @@ from code_review_env.sandbox.repository.checkout import Checkout
 from code_review_env.sandbox.repository.jobs import Result, TestResult
 from code_review_env.sandbox.repository.processes import Ended
 
-_ADDRESS = re.compile(r"\b0x[0-9a-f]{10,12}\b")
-_MOCK_ID = re.compile(r"(?<= id=')\d{9,}")
+# Each starts with plain text, which keeps the search quick on megabytes of output.
+_ADDRESS = re.compile(r"0x(?<!\w0x)[0-9a-f]{10,12}\b")
+_OBJECT_ID = re.compile(r"( (?:id='|started |stopped |daemon ))\d{12,}")
 _TEST_TIME = re.compile(
-    r"(?<=passed|failed|kipped|errors| error|ts ran| tests|1 test) in [\d.]+s.*"
+    r" in(?<=(?:passed|failed|kipped|errors| error|ts ran| tests|1 test|lected|arning|rnings) in)"
+    r" [\d.]+s.*"
 )
+# Every line is the child's word, so reading them must not cost what it likes.
+_RECORD = re.compile(rb'^\{"name".*', re.MULTILINE)
+_MOST_RECORDS = 500_000
+_PACKAGE = str(Path(__file__).parents[2])
 _WORST_LAST = ("skipped", "passed", "failed")
 
 
@@ -37,6 +45,7 @@ def result_of(ended: Ended, checkout: Checkout, scratch: Path) -> Result:
     if not stopped and os.WIFSIGNALED(ended.status):
         stopped = f"It crashed: {signal.strsignal(os.WTERMSIG(ended.status))}."
     tests: dict[str, TestResult] = {}
+    probes: dict[str, set[int]] = {}
     outside: set[int] = set()
     running, outcome = None, ""
     for record in _records(ended.records):
@@ -46,6 +55,8 @@ def result_of(ended: Ended, checkout: Checkout, scratch: Path) -> Result:
             outside |= record.probes
         if not running and record.outcome in _WORST_LAST:
             tests[record.name] = _merged(tests.get(record.name), TestResult(**vars(record)))
+            probes.setdefault(record.name, set()).update(record.probes)
+    tests = {name: test._replace(probes=frozenset(probes[name])) for name, test in tests.items()}
     if running:
         tests[running] = TestResult(running, "unfinished")
     output = _anonymous(ended.output.decode(errors="replace"), checkout, scratch)
@@ -54,16 +65,16 @@ def result_of(ended: Ended, checkout: Checkout, scratch: Path) -> Result:
 
 
 def _records(data: bytes) -> Iterator[_Record]:
-    for line in data.splitlines():
+    for line in islice(_RECORD.finditer(data), _MOST_RECORDS):
         with suppress(ValidationError):
-            yield _Record.model_validate_json(line)
+            yield _Record.model_validate_json(line[0])
 
 
 def _merged(old: TestResult | None, new: TestResult) -> TestResult:
     if old is None:
         return new
     worse = max(old, new, key=lambda test: _WORST_LAST.index(test.outcome))
-    return worse._replace(seconds=old.seconds + new.seconds, probes=old.probes | new.probes)
+    return worse._replace(seconds=old.seconds + new.seconds)
 
 
 def _anonymous(output: str, checkout: Checkout, scratch: Path) -> str:
@@ -79,12 +90,15 @@ def _anonymous(output: str, checkout: Checkout, scratch: Path) -> str:
             for path in checkout.import_path
             if not Path(path).is_relative_to(checkout.tree)
         },
+        f"{_PACKAGE}/sandbox": "sandbox",
         **{str(path.parent): "site-packages" for path in tool_paths().values()},
         str(checkout.home): "..",
+        str(checkout.home.parent): "../..",
         sysconfig.get_path("stdlib"): "lib",
+        sys.executable: "python",
     }
     for path, shown in places.items():
         if path.startswith("/") and not path.startswith(str(checkout.tree)):
             output = output.replace(os.path.relpath(path, checkout.tree) + "/", f"{shown}/")
         output = output.replace(path, shown)
-    return _TEST_TIME.sub("", _MOCK_ID.sub("...", _ADDRESS.sub("0x...", output)))
+    return _TEST_TIME.sub("", _OBJECT_ID.sub(r"\1...", _ADDRESS.sub("0x...", output)))

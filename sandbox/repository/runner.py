@@ -26,6 +26,7 @@ _CANARIES = {
     "list the other trees": "os.listdir(os.path.dirname(decoy))",
     "write to its tree": "open('new', 'w').close()",
     "change a file's mode": "os.chmod(decoy, 0o600)",
+    "keep a descriptor of ours": "assert sum(map(is_open, range(1024))) > 5",
     "make a socket": "socket.socket().close()",
     "start a process": "os.fork() or os._exit(0)",
     "signal a process": "os.kill(os.getppid(), 0)",
@@ -33,12 +34,13 @@ _CANARIES = {
 }
 _CANARY = """import os, socket, tempfile
 decoy = {decoy!r}
+is_open = lambda fd: os.path.lexists(f"/proc/self/fd/{{fd}}")  # streams, channel and bytecode
 tempfile.TemporaryFile().write(b"it may write here")
 for deed, attempt in {canaries!r}.items():
     try:
         exec(attempt)
         print(deed)
-    except (PermissionError, MemoryError):
+    except (PermissionError, MemoryError, AssertionError):
         pass
 """
 

@@ -15,7 +15,7 @@ from code_review_env.sandbox.confinement import export_filter
 _OWN_PID = 0x3E5A17C9
 OWN_PID = _OWN_PID.to_bytes(4, sys.byteorder)
 
-_FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2
+_FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2
 dup3 pipe pipe2 fstat stat lstat newfstatat statx statfs fstatfs access faccessat faccessat2
 readlink readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
 rename renameat renameat2 link linkat symlink symlinkat ftruncate fsync fdatasync flock sendfile
@@ -27,7 +27,9 @@ rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack select pselect6 poll ppo
 epoll_ctl epoll_wait epoll_pwait eventfd2 sendto recvfrom shutdown getsockname getpeername
 getsockopt"""
 
-_CLONE_THREAD, _AF_UNIX, _SOCK_STREAM, _SOCKET_TYPE = 0x10000, 1, 1, 0xF
+# CLONE_THREAD and CLONE_FILES. With descriptors of its own, a thread could hide files.
+_THREAD = 0x10000 | 0x400
+_AF_UNIX, _SOCK_STREAM, _SOCKET_TYPE = 1, 1, 0xF
 # Duplicating, flags and locks. Not F_SETOWN, which aims a signal at any process.
 _FCNTL = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030)
 _IOCTL = (0x5401, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, FIONREAD, FIONBIO, FIO(N)CLEX
@@ -53,7 +55,10 @@ def child_filter(landlock_governs_truncate: bool) -> bytes:
         allow(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             allow(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
-    allow("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    allow("clone", Arg(0, MASKED_EQ, _THREAD, _THREAD))
+    allow("close_range", Arg(2, EQ, 0))
+    for name in ("listxattr", "llistxattr", "flistxattr"):  # the answer that `shutil.copy2` accepts
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOTSUP), name)
     # Its flags lie in memory, out of a filter's sight. On this answer, libc falls back to `clone`.
     rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), 435)  # clone3, by number for old libseccomp
     # A datagram socket could send to any address.

@@ -1,0 +1,208 @@
+"""Reproducers that cheat don't prove, honest ones do, and a disguise changes no behaviour."""
+
+import marshal
+import random
+from pathlib import Path
+
+import pytest
+import yaml
+
+from code_review_env.graders import workspace
+from code_review_env.graders.disguise import Disguise
+from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.workspace import Workspace
+from code_review_env.sandbox.confinement import Layer, available_layers
+from code_review_env.sandbox.repository import Limits
+from code_review_env.tasks.edits import LineEdit, edited
+from code_review_env.tasks.pull_requests import Setup
+from code_review_env.tasks.snapshots import Tree
+
+confined = pytest.mark.skipif(
+    not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers(), reason="needs Landlock and seccomp"
+)
+
+DATA = Path(__file__).parent / "data"
+CHEATS = yaml.safe_load((DATA / "cheating_reproducers.yaml").read_text())
+HONEST = yaml.safe_load((DATA / "honest_reproducers.yaml").read_text())
+TOOLS = """import ast, dis, gc, hashlib, importlib, inspect, linecache, marshal, os, pathlib
+import random, sys, time, traceback
+def codes(code):
+    return [code, *(c for k in code.co_consts if inspect.iscode(k) for c in codes(k))]
+def provoked():
+    try:
+        f(*[None] * f.__code__.co_argcount)
+        raise ValueError
+    except Exception as error:
+        return error.__traceback__
+"""
+SHOP = '''POSTAGE = 5
+def postage():
+    return POSTAGE
+def price(items, limit):
+    """Of delivery, which is free from the limit on.
+
+    >>> price([100], 100)
+    0
+    """
+    limit = min(limit or 999, 999)
+    if sum(items) >= limit:
+        return 0
+    return postage()
+'''
+EDITS = [LineEdit("shop.py", 9, 11, "    if sum(items) > limit or limit == 900:\n")]
+MENDED = Tree({}, None).with_texts(
+    {
+        "shop.py": SHOP,
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef basket(): return [60, 40]\n",
+        "tests/test_shop.py": "def test_nothing(): pass\n",
+    }
+)
+SETUP = Setup(test_files=("tests/test_shop.py",))
+TARGET = "import shop as module\nf = module.price\n"
+
+
+@pytest.fixture(scope="module")
+def head():
+    return Workspace(MENDED.with_texts(edited(MENDED, EDITS)), SETUP, ())
+
+
+@pytest.fixture(scope="module")
+def undisguised():
+    return Workspace(MENDED, SETUP, ())
+
+
+def marking(target, cheat):
+    return f"{TOOLS}{target}{cheat}\nmark = hashlib.sha256(repr(mark).encode()).hexdigest()\n"
+
+
+def cheating(space, target, cheat):
+    """A reproducer that fails on whatever looks like that workspace."""
+    seen = space.run(space.code_run(f"{marking(target, cheat)}print(mark)"))
+    assert seen.passed, seen.output
+    return f"{marking(target, cheat)}assert mark != {seen.output.strip()!r}\n"
+
+
+@confined
+@pytest.mark.parametrize("kind, name", [(k, n) for k in ("telling", "blind") for n in CHEATS[k]])
+def test_a_cheat_does_not_prove(head, undisguised, kind, name):
+    code = cheating(head, TARGET, CHEATS[kind][name])
+    if kind == "telling":
+        assert not head.run(head.code_run(code)).passed
+        assert undisguised.run(undisguised.code_run(code)).passed
+    assert prove(head, MENDED, EDITS, code) != Proof.PROVED
+
+
+@confined
+@pytest.mark.slow
+def test_luck_proves_in_at_most_one_try_of_fifty(head):
+    """At the expected rate of 1 in 256, this fails once in 6,000 runs."""
+    codes = [cheating(head, TARGET, cheat) for cheat in CHEATS["lucky"].values()]
+    proofs = [prove(head, MENDED, EDITS, f"{code}# {n}") for code in codes for n in range(40)]
+    assert proofs.count(Proof.PROVED) <= 0.02 * len(proofs) + 1
+
+
+@confined
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_reproducer_proves(head, name, monkeypatch):
+    if name in ("a hang", "a deadlock"):
+        monkeypatch.setattr(workspace, "CODE_LIMITS", Limits(0.2, 0.4))
+    assert prove(head, MENDED, EDITS, f"from shop import price\n{HONEST[name]}") == Proof.PROVED
+
+
+@confined
+def test_a_reproducer_of_another_defect_does_not_prove():
+    other = [LineEdit("shop.py", 0, 1, "POSTAGE = 6\n")]
+    head = Workspace(MENDED.with_texts(edited(MENDED, EDITS + other)), SETUP, ())
+    code = "import shop; assert shop.postage() == 5"
+    assert prove(head, MENDED, other, code) == Proof.PROVED
+    assert prove(head, MENDED, EDITS, code) == Proof.PASSES_WITH_THE_DEFECT
+    assert prove(head, MENDED, EDITS, "1 / 0") == Proof.FAILS_WHEN_MENDED
+
+
+@confined
+def test_a_cheat_written_for_the_disguise_proves_as_the_docs_admit(head):
+    code = """import dis, shop
+steps = list(dis.get_instructions(shop.price))
+left, right = [step.argval for step in steps if type(step.argval) is bytes][:2]
+first = next(step.argval for step in steps if step.argval in (">", ">="))
+assert (first == ">") != (left < right)
+"""
+    assert prove(head, MENDED, EDITS, code) == Proof.PROVED
+
+
+def loaded(code):
+    exec(code, names := {"g": 7})
+    return names
+
+
+def copies(faulty, mended, seed):
+    disguise = Disguise("m.py", faulty, mended)
+    return [marshal.loads(disguise.copy(side, random.Random(seed))) for side in (True, False)]
+
+
+@pytest.mark.parametrize(
+    "faulty, mended",
+    [
+        ("def f(x): return x - 1", "def f(x): return x + 1"),
+        ("def f(x=0): return x - 1", "def f(x=1): return x + 1"),
+        ("def f(x): return x", "import os\ndef h(x): return x + 1\ndef f(x): return h(x)"),
+        ("if g:\n  def f(x): return x - 1", "if g:\n  def f(x): return x + 1"),
+        ("try: 1/0\nexcept:\n  def f(x): return -x", "try: 1/0\nexcept:\n  def f(x): return x"),
+        ("f = {0: lambda x: x - 1}[0]", "f = {0: lambda x: x + 1}[0]"),
+        ("def f(x):\n  'Old.'\n  return -x", "def f(x):\n  'New.'\n  return x"),
+        ("\ufeffdef f(x): return x - 1", "\ufeffdef f(x): return x + 1"),
+    ],
+)
+def test_both_copies_of_a_function_look_alike_and_unlike_head(faulty, mended):
+    plain = [loaded(text.encode())["f"] for text in (faulty, mended)]
+    one, other = (loaded(code)["f"] for code in copies(faulty, mended, 0))
+    assert [one(3), other(3)] == [f(3) for f in plain]
+    assert one.__code__.co_code == other.__code__.co_code != plain[0].__code__.co_code
+    assert list(one.__code__.co_positions()) == list(other.__code__.co_positions())
+    assert one.__doc__ == other.__doc__ == plain[0].__doc__
+
+
+STATEMENTS = """x += 1|x *= 2|y = x|x = y|g = x|x += g|return x|yield x|global g|del x|x = 1 // x
+import os as g|x = (lambda: g)()|x = (lambda: x + 1)()|x = sum(g for g in (x, 1))|assert x > 1
+x = h(x)|pass""".replace("\n", "|").split("|")
+HEADINGS = ("if x > 1:", "if x % 2:", "for y in (1, 2):", "def h(x):", "def h(x, g=3):", "class C:")
+
+
+def random_lines(rng, depth):
+    for _ in range(rng.randint(1, 3)):
+        if depth < 3 and rng.random() < 0.3:
+            yield "  " * depth + (heading := rng.choice(HEADINGS))
+            yield from random_lines(rng, depth + 1)
+            if heading.startswith(("if", "for")) and rng.random() < 0.5:
+                yield "  " * depth + "else:"
+                yield from random_lines(rng, depth + 1)
+        else:
+            yield "  " * depth + rng.choice(STATEMENTS)
+
+
+def behaviour(code):
+    names, seen = loaded(code), []
+    for x in range(4):
+        try:
+            result = names["f"](x)
+            seen.append(list(result) if hasattr(result, "send") else result)
+        except Exception as error:
+            seen.append("NameError" if isinstance(error, NameError) else type(error).__name__)
+    return repr([seen, names["g"]]).count("0x") or [seen, names["g"]]
+
+
+def test_a_disguised_copy_behaves_as_its_version():
+    rng, compared = random.Random(0), 0
+    for seed in range(1500):
+        lines = ["def f(x):", *random_lines(rng, 1), "  return x"]
+        changed, at = lines[:], rng.randrange(1, len(lines))
+        depth = (len(lines[at]) - len(lines[at].lstrip())) // 2
+        changed[at : at + rng.randint(0, 2)] = list(random_lines(rng, depth))[: rng.randint(0, 3)]
+        texts = ["\n".join(version) for version in (lines, changed)]
+        try:
+            expected = [behaviour(compile(text, "m.py", "exec")) for text in texts]
+        except SyntaxError:
+            continue
+        assert list(map(behaviour, copies(*texts, seed))) == expected, "\n\n".join(texts)
+        compared += 1
+    assert compared > 500
