@@ -115,10 +115,11 @@ class History:
         links: dict[str, str] = {}
         for entry in self.git("ls-tree", "-rlz", "--full-tree", sha).split("\0")[:-1]:
             about, path = entry.split("\t", 1)
-            mode, kind, id_, size = about.split()
-            if kind == "blob" and not size.isdecimal():
+            mode, _, id_, size = about.split()
+            is_there = size.isdecimal()  # as a submodule isn't, or a file that a mirror left out
+            if not is_there and path.endswith(".py"):
                 raise Unusable("It is a partial clone. Clone it again, with no --filter.")
-            if kind == "blob" and int(size) <= FILE_BYTES and _is_plain(path):
+            if is_there and int(size) <= FILE_BYTES and _is_plain(path):
                 (links if mode == _SYMBOLIC_LINK else ids)[path] = id_
         for path, id_ in links.items():
             target = posixpath.join(

@@ -174,7 +174,7 @@ def _why_no_test_passes(workspace: Workspace, left_out: list[str]) -> str:
             "It needs a compiler, and no build is ever run. Only pure Python can be mined, or "
             f"code with a fallback in Python. {said}"
         )
-    if left_out:
+    if left_out := [name for name in left_out if name.lower().replace("-", "_") in said.lower()]:
         return (
             f"Its tests need {', '.join(left_out)}, with no wheel that this machine can get, and "
             f"no compiler or build is ever run. Check the package index, or publish a wheel. {said}"

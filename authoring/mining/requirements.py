@@ -14,7 +14,7 @@ from code_review_env.tasks.dependencies import NotInstallable, resolve
 from code_review_env.tasks.layout import is_aside
 from code_review_env.tasks.snapshots import Tree
 
-_IMPORT = re.compile(r"""(?m)^[ \t]*(?:import|from) (\w+)|importorskip\(["'](\w+)""")
+_IMPORT = re.compile(r"""(?m)^[ \t]*(?:import|from) (\w+(?:\.\w+)?)|importorskip\(["'](\w+)""")
 _FACTORS = re.compile(r"^[\w!{},.-]+: +")  # as in tox's `py311: name`
 # Plugins that give tests fixtures or marks. Others report, reorder, repeat or start processes.
 _PLUGINS = re.compile(
@@ -47,7 +47,8 @@ def pin_requirements(trees: Sequence[Tree], own: set[str]) -> tuple[list[str], l
         """The sandbox has its own pytest, and another version of the project tells answers."""
         name = canonicalize_name(name)
         is_project = name == canonicalize_name(versions[0].name) or name.replace("-", "_") in own
-        return is_project or name in (*TOOLS, "python")
+        is_backport = name.rstrip("34") in sys.stdlib_module_names
+        return is_project or is_backport or name in (*TOOLS, "python")
 
     needed = _parsed(line for version in versions for line in version.needed)
     optional = _parsed([*(line for v in versions for line in v.optional), *_UNDECLARED])
@@ -95,15 +96,11 @@ def _parsed(lines: Iterable[str]) -> list[Requirement]:
 
 def _imported(tree: Tree) -> set[str]:
     texts = (tree.text(path) for path in tree if path.endswith(".py") and not is_aside(path))
-    return {"".join(names).lower() for text in texts for names in _IMPORT.findall(text)}
+    dotted = {"".join(names).lower() for text in texts for names in _IMPORT.findall(text)}
+    # `ruamel.yaml` comes from ruamel-yaml, and `dateutil.tz` from python-dateutil.
+    return {name for path in dotted for name in (path.replace(".", "_"), path.partition(".")[0])}
 
 
 def _likely_modules(name: str) -> set[str]:
-    if name.startswith(("pytest-", "types-", "flake8-", "sphinx")):
-        return {name.replace("-", "_")}
-    bare = re.sub(r"^(python-|py)|-(python|py)$", "", name)
-    return {
-        _MODULES.get(name, name).replace("-", "_"),
-        bare.replace("-", "_"),
-        name.partition("-")[0],
-    }
+    bare = re.sub(r"^(python-|pytest-|py)|-(python|py|binary)$", "", name)
+    return {module.replace("-", "_") for module in (_MODULES.get(name, name), bare)}

@@ -81,7 +81,7 @@ class _Family:
             )
         ]
         if not faulty:
-            raise Skip("has no defect whose witness proves it alone")
+            raise Skip("has no defect that its diff leads to and a witness proves")
         return self._mined(base, mended, [self._task(base, mended, []), *faulty])
 
     def with_regressions(self, traces: Sequence[Trace]) -> Mined:

@@ -44,6 +44,7 @@ class Trials:
 
     def __init__(self, change: Change, workspace: Workspace) -> None:
         self._change, self._workspace = change, workspace
+        self.tries = 0
         self.coverage = Coverage(change, workspace)
         self._own_tests = self.coverage.written_in(set(new_tests(change)))
 
@@ -51,14 +52,14 @@ class Trials:
         """On different lines, for as long as there are such."""
         taken: set[tuple[str, int]] = set()
         waiting = self._most_promising_first(candidates, rng)
-        tries = full_tries = 0
-        while waiting and tries < _MOST_TRIES and full_tries < _MOST_FULL_TRIES:
+        full_tries = 0
+        while waiting and self.tries < _MOST_TRIES and full_tries < _MOST_FULL_TRIES:
             waiting.remove(
                 candidate := next((c for c in waiting if not c.lines & taken), waiting[0])
             )
             if not (overlay := self._overlay(candidate)):
                 continue
-            tries += 1
+            self.tries += 1
             few = self._few_tests(candidate)
             if not self._judged(candidate, self._run(overlay, _files(few), few)):
                 continue
