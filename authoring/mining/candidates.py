@@ -4,6 +4,7 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from code_review_env.authoring.generator.bugs import KINDS
@@ -28,6 +29,10 @@ from code_review_env.tasks.pull_requests import Origin
 _MOST_OMITTED_LINES = 12
 # The words of a message are no behaviour that a reviewer could know.
 _MESSAGE_CALL = re.compile(r"warn|log|debug|print|Error|Exception|format$", re.IGNORECASE)
+# These try every other name in a name's place, and would outnumber and outcost all the rest.
+_PROLIFIC = ("wrong_variable", "wrong_field")
+_MOST_NAMES = 8
+_repetitions = lru_cache(maxsize=64)(repetitions)
 
 
 class Candidate(NamedTuple):
@@ -65,7 +70,7 @@ def is_plausible(candidate: Candidate, sound: str, faulty: str) -> bool:
     grown = len(split_lines(faulty)) - len(split_lines(sound))
 
     def count(text: str, stop: int) -> int:
-        return repetitions(textwrap.dedent("".join(split_lines(text)[lines.start - 1 : stop - 1])))
+        return _repetitions(textwrap.dedent("".join(split_lines(text)[lines.start - 1 : stop - 1])))
 
     try:
         return count(faulty, lines.stop + grown) <= count(sound, lines.stop)
@@ -106,7 +111,8 @@ def _injections(change: Change, path: str, source: Source) -> Iterator[Candidate
         messages = [(source.start(n), source.end(n)) for n in _messages(function)]
         nodes = [node for node in walk_code(function) if _touches(node, added)]
         for name, kind in KINDS.items():
-            for found in (found for node in nodes for found in kind.find(source, node)):
+            chosen = _spread(nodes) if name in _PROLIFIC else nodes
+            for found in (found for node in chosen for found in kind.find(source, node)):
                 splice = (found,) if isinstance(found, Edit) else found
                 in_a_message = any(a <= e.start < b for a, b in messages for e in splice)
                 if in_a_message or not _is_knowable(name, splice, source):
@@ -115,6 +121,11 @@ def _injections(change: Change, path: str, source: Source) -> Iterator[Candidate
                     edits := _line_edits(path, source, splice)
                 ):
                     yield Candidate("injected", name, edits, function)
+
+
+def _spread(nodes: list[ast.AST]) -> list[ast.AST]:
+    names = [node for node in nodes if isinstance(node, ast.Name | ast.Attribute | ast.Subscript)]
+    return [*names[:: 1 + len(names) // _MOST_NAMES]]
 
 
 def _touches(node: ast.AST, lines: set[int]) -> bool:

@@ -23,9 +23,10 @@ from code_review_env.tasks.edits import LineEdit, changed_lines, edited, split_l
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask, Setup
 from code_review_env.tasks.snapshots import Tree, object_id
 
-_FAULTY_SIBLINGS = (2, 2, 3)  # some commits give fewer
+_FAULTY_SIBLINGS = (2, 2, 2, 3, 3)  # some commits give fewer
 _MORE_DEFECTS = {"easy": (0,), "medium": (0, 0, 1), "hard": (0, 1, 2)}  # in one of them
 _PROOF_RUNS = 1  # on each tree, beside those of the trials
+_NO_DEFECT = "has no findable defect that only a few tests catch"
 _KNOWN_BUG = "has a bug that a later commit fixed, and that can't be set apart"
 
 
@@ -64,7 +65,7 @@ class _Family:
         siblings, more = rng.choice(_FAULTY_SIBLINGS), rng.choice(_MORE_DEFECTS[change.difficulty])
         found = list(islice(trials.caught(possible, rng), siblings + more))
         if not (groups := _grouped(found, siblings, rng)):
-            raise Skip("has no findable defect that only a few tests catch")
+            raise Skip(_NO_DEFECT if trials.tries else "has no test that singles out its change")
 
         hidden = [test for group in groups for caught in group for test in caught.hidden]
         shortened = without_tests(change.head, hidden)

@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import gc
 import inspect
 import json
 import os
@@ -41,6 +42,7 @@ _DEFAULTS = {
     "color": "no",
     "verbose": -1,
 }
+_GARBAGE_BATCH = 20_000  # Python's own 700 has it search a growing session over and over
 _SLEEP_FACTOR = 5  # a test may sleep this many times as long as it may compute
 
 _prepared: list[Any] = []
@@ -98,6 +100,7 @@ def run(job: dict[str, Any]) -> int:
         *([] if job["configured"] else [f"--config-file={os.devnull}"]),
         *(f"./{target}" for target in tests["targets"]),
     ]
+    gc.set_threshold(_GARBAGE_BATCH)
     config = _prepared.pop()
     config.invocation_params = type(config.invocation_params)(
         args=arguments, plugins=None, dir=Path.cwd()
