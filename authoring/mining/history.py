@@ -94,7 +94,14 @@ class History:
 
     def blame(self, sha: str, path: str, lines: Iterable[int]) -> set[str]:
         spans = [f"-L{line},{line}" for line in lines]
-        options = ("--first-parent", "--no-textconv", "--ignore-revs-file=", "--porcelain")
+        options = (
+            "-w",
+            "-M",
+            "--first-parent",
+            "--no-textconv",
+            "--ignore-revs-file=",
+            "--porcelain",
+        )
         return set(
             re.findall(r"(?m)^[0-9a-f]{40}", self.git("blame", *options, *spans, sha, "--", path))
         )

@@ -20,6 +20,7 @@ from code_review_env.tasks.layout import is_source
 from code_review_env.tasks.snapshots import Tree
 
 _MOST_FIX_LINES = 40
+_SMALL_FIX_LINES = 6
 _MOST_TESTS = 4
 _SAYS_FIX = re.compile(r"\b(fix|bug|regress|broke|crash|wrong|incorrect|correct)", re.IGNORECASE)
 
@@ -85,13 +86,16 @@ class _Search:
 
     def born_faulty(self, witness: str) -> list[Trace]:
         """New code that never worked is no regression, but its commit isn't sound either."""
-        if not _SAYS_FIX.search(f"{self._fix.title} {self._fix.description}"):
+        if not _SAYS_FIX.search(self._fix.title):
             return []
         blamed = set()
         for path, found in self._fix.hunks.items():
             if lines := {n + 1 for old, _ in found for n in old or [old.start - 1] if n >= 0}:
                 blamed |= self._project.history.blame(self._parent, path, sorted(lines))
-        return [Trace(culprit=commit.sha) for commit in self._commits if commit.sha in blamed]
+        # A small fix touches only faulty lines. A larger one must be shown to mend the commit.
+        is_small = self._fix.size <= _SMALL_FIX_LINES
+        suspects = (commit for commit in self._commits if commit.sha in blamed)
+        return [Trace(culprit=c.sha) for c in suspects if is_small or self._mend(c, witness)]
 
     def _changed_source(self, commit: Commit) -> set[str]:
         return set(filter(is_source, self._project.history.changed_paths(commit)))
