@@ -1,7 +1,6 @@
 """Whether a reproducer fails every time with one defect, and passes every time without it."""
 
 import random
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,12 +17,6 @@ from code_review_env.tasks.snapshots import Tree
 # On each tree. A reproducer that fails at random proves once in 256 tries, and one that could count
 # its runs and so fail in exactly half of them, once in 70.
 RUNS = 4
-
-_TEST = re.compile(r"(?m)^.*\bdef test.*")
-_PLAIN_TEST = re.compile(r"def test\w*\(\)( -> None)?:.*")
-_NEEDS_PYTEST = re.compile(
-    r"(?m)^@.*\ndef test|\b(mark|pytestmark|fixture|yield|setup\w*|teardown\w*|Test\w*|__test__)\b"
-)
 
 
 class Proof(StrEnum):
@@ -48,18 +41,13 @@ def prove(
         return head.run(replace(run, overlay=without_other_defects | copies)).passed
 
     # A session of pytest costs four times as much, so plain functions do without, if they can.
-    if run.tests and runs > 1 and _are_plain_functions(reproducer) and not head.has_implicit_set_up:
+    if run.tests and runs > 1 and head.can_skip_pytest(reproducer):
         direct = replace(run, tests=replace(run.tests, direct=True))
         run = direct if passes(direct, faulty=False) else run
     for faulty in rng.sample([True, False] * runs, 2 * runs):
         if passes(run, faulty) == faulty:
             return Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED
     return Proof.PROVED
-
-
-def _are_plain_functions(reproducer: str) -> bool:
-    tests = _TEST.findall(reproducer)
-    return all(map(_PLAIN_TEST.fullmatch, tests)) and not _NEEDS_PYTEST.search(reproducer)
 
 
 @cached(LRUCache(256), key=lambda mended, edits: (mended.id, edits), lock=threading.Lock())

@@ -31,6 +31,11 @@ _BYTECODE_BYTES = 128 << 20  # in memory
 _CHECKOUT_BYTES = 1 << 30  # on disk
 _DEFINES_TESTS = re.compile(r"^[ \t]*(?:async )?def test(_|\w*\(self)", re.MULTILINE)
 _RUNS_ITS_TESTS = re.compile(r"^unittest\.main\(", re.MULTILINE)  # which would end pytest
+_TEST = re.compile(r"(?m)^.*\bdef test.*")
+_PLAIN_TEST = re.compile(r"def test\w*\(\)( -> None)?:.*")
+_NEEDS_PYTEST = re.compile(
+    r"(?m)^@.*\ndef test|\b(mark|pytestmark|fixture|yield|setup\w*|teardown\w*|Test\w*|__test__)\b"
+)
 _IMPLICIT_SET_UP = re.compile(rb"autouse|pytest_(runtest|plugins|configure|sessionstart)")
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
 
@@ -44,7 +49,7 @@ class Workspace:
         self.size: int = sum(len(data) + 4096 for data in (*files.values(), *compiled.values()))
         conftests = (text for path, text in files.items() if path.endswith("conftest.py"))
         # What pytest does for every test, asked or not.
-        self.has_implicit_set_up = any(map(_IMPLICIT_SET_UP.search, conftests))
+        self._has_implicit_set_up = any(map(_IMPLICIT_SET_UP.search, conftests))
         installed = dependencies.installed(requirements)
         self._checkout = Checkout(
             REPOSITORY_SANDBOX.root, files, compiled, setup.roots, installed, setup.metadata
@@ -65,6 +70,11 @@ class Workspace:
             return Run(CODE_LIMITS, code)
         tests = Tests([self._neighbour(code)], options=self.setup.options, quiet=quiet)
         return Run(CODE_LIMITS, code, tests)
+
+    def can_skip_pytest(self, code: str) -> bool:
+        """Whether its tests are plain functions, for which pytest would set nothing up."""
+        are_plain = all(map(_PLAIN_TEST.fullmatch, _TEST.findall(code)))
+        return are_plain and not _NEEDS_PYTEST.search(code) and not self._has_implicit_set_up
 
     def run_tests(self, tests: Tests, overlay: Mapping[str, bytes] | None = None) -> Result:
         dropped = {*tests.dropped, *self.setup.dropped}

@@ -2,14 +2,11 @@
 
 import _imp
 import builtins
-import ctypes
 import linecache
 import marshal
 import os
 import random
-import resource
 import site
-import struct
 import sys
 import tempfile
 import threading
@@ -22,19 +19,10 @@ from typing import Any, NoReturn
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.repository import testing
+from code_review_env.sandbox.repository.confining import confine
 
 CHANNEL, _RULESET = testing.CHANNEL, 4
-_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
-_LANDLOCK_RESTRICT_SELF = 446
-_CAPABILITY_VERSION = 0x20080522
 _TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
-
-_libc = ctypes.PyDLL(None, use_errno=True)
-fork = _libc.fork  # skips the at-fork hooks, which one thread has no need of
-
-
-class _Filter(ctypes.Structure):
-    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
 def prepare() -> None:
@@ -56,7 +44,7 @@ def run(channel: int, output: int, ruleset: int) -> NoReturn:
         with open(CHANNEL, "rb", closefd=False) as stream:
             size = protocol.read_header(stream.read(protocol.HEADER_BYTES))[1]
             job = marshal.loads(stream.read(size))
-        _confine(job.pop("confinement"))
+        confine(job.pop("confinement"), _RULESET)
         os.write(CHANNEL, protocol.READY)
         _enter(job)
         status = testing.run(job) if job["tests"] else _run_script(job["code"])
@@ -74,27 +62,6 @@ def _keep_only(wanted: dict[int, int]) -> None:
     for target, fd in moved.items():
         os.dup2(fd, target)
     os.closerange(_RULESET + 1, above + _RULESET + 1)
-
-
-def _confine(plan: dict[str, Any]) -> None:
-    def call(function: Any, *arguments: object) -> None:
-        widened = (ctypes.c_long(a) if isinstance(a, int) else a for a in arguments)
-        if function(*widened) < 0:
-            raise OSError(ctypes.get_errno(), f"{function.__name__} failed")
-
-    for name, value in plan["rlimits"].items():
-        limit = getattr(resource, name)
-        if (hard := resource.getrlimit(limit)[1]) != resource.RLIM_INFINITY:
-            value = min(value, hard)
-        resource.setrlimit(limit, (value, value))
-    call(_libc.prctl, _PR_SET_PDEATHSIG, 9, 0, 0, 0)
-    call(_libc.prctl, _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    # Root stays root, as its Python may lie where no one else can read, but loses every power.
-    call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
-    call(_libc.syscall, _LANDLOCK_RESTRICT_SELF, _RULESET, 0)
-    os.close(_RULESET)
-    bpf = plan["filter"].replace(plan["own_pid"], os.getpid().to_bytes(4, sys.byteorder))
-    call(_libc.prctl, _PR_SET_SECCOMP, 2, ctypes.pointer(_Filter(len(bpf) // 8, bpf)), 0, 0)
 
 
 def _enter(job: dict[str, Any]) -> None:

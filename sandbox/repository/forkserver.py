@@ -15,7 +15,7 @@ import sys
 import tempfile
 
 from code_review_env.sandbox import protocol
-from code_review_env.sandbox.repository import child, testing
+from code_review_env.sandbox.repository import child, confining, testing
 
 _PRELOADED = """argparse ast asyncio base64 binascii bisect calendar codecs concurrent.futures
 configparser contextvars copy csv dataclasses datetime decimal difflib doctest email.utils
@@ -53,7 +53,7 @@ def _obey(orders: socket.socket) -> bool:
     order, fds, _, _ = socket.recv_fds(orders, protocol.HEADER_BYTES, 3)
     kind, pid = protocol.read_header(order)
     if kind == protocol.FORK:
-        if child.fork() == 0:
+        if confining.fork() == 0:
             child.run(*fds)
     elif order:
         os.kill(pid, signal.SIGKILL)

@@ -148,26 +148,27 @@ class RepositorySandbox:
         self._forget()
 
 
-def _job(checkout: Checkout, run: Run, scratch: Path) -> dict[str, Any]:
-    tests = run.tests and {
-        **vars(run.tests),
-        "only": None if run.tests.only is None else frozenset(run.tests.only),
-        "dropped": frozenset(run.tests.dropped),
-    }
+def confinement_plan(limits: Limits) -> dict[str, Any]:
     rlimits = {
         "RLIMIT_AS": MEMORY_BYTES,
         "RLIMIT_FSIZE": SCRATCH_BYTES,
         "RLIMIT_NOFILE": 256,
         "RLIMIT_CORE": 0,
         # The server keeps the exact time. This one is for when the server itself is stuck.
-        "RLIMIT_CPU": math.ceil(run.limits.cpu_seconds) + 10,
+        "RLIMIT_CPU": math.ceil(limits.cpu_seconds) + 10,
+    }
+    bpf = syscalls.child_filter(access.abi() >= 3)
+    return {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
+
+
+def _job(checkout: Checkout, run: Run, scratch: Path) -> dict[str, Any]:
+    tests = run.tests and {
+        **vars(run.tests),
+        "only": None if run.tests.only is None else frozenset(run.tests.only),
+        "dropped": frozenset(run.tests.dropped),
     }
     return {
-        "confinement": {
-            "rlimits": rlimits,
-            "filter": syscalls.child_filter(access.abi() >= 3),
-            "own_pid": syscalls.OWN_PID,
-        },
+        "confinement": confinement_plan(run.limits),
         "tree": str(checkout.tree),
         "bytecode": str(checkout.bytecode),
         "scratch": str(scratch),
