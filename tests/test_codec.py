@@ -28,6 +28,7 @@ values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(values | st.complex_numbers())
 @example(-(10**9000))
 @example(["\ud83d\ude00", -0.0, True, 1, 1.0])
@@ -35,6 +36,7 @@ def test_a_value_comes_back_with_its_types(value):
     assert to_literal(decode(encode(value))) == to_literal(value)
 
 
+@pytest.mark.slow
 @given(values.filter(lambda value: "nan" not in to_literal(value)))
 @example(10**9000)
 def test_a_literal_comes_back_equal(value):
@@ -76,6 +78,7 @@ def damaged(draw):
     return data[:start] + draw(noise) + data[start + draw(st.integers(0, 3)) :]
 
 
+@pytest.mark.slow
 @settings(max_examples=1000)
 @given(noise | damaged() | st.binary())
 def test_the_decoder_gives_a_plain_value_or_its_own_error(data):
@@ -89,6 +92,7 @@ frames = st.tuples(st.sampled_from([b"L", b"V", b"E", b"S", b"Y", b"?"]), noise 
 )
 
 
+@pytest.mark.slow
 @given(st.lists(frames | st.binary(max_size=6), max_size=6).map(b"".join), st.booleans())
 def test_whatever_a_child_says_gives_a_failing_verdict(reply, loaded):
     reply = b"L\0\0\0\0" * loaded + reply

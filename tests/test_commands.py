@@ -3,6 +3,7 @@ import select
 import subprocess
 import sys
 
+import pytest
 from support import CLAMP, ROOT, write_jsonl
 
 
@@ -96,6 +97,7 @@ def test_run_demo_is_the_same_command():
     assert "rule-based agent" in subprocess.check_output(command, cwd=ROOT, text=True)
 
 
+@pytest.mark.slow
 def test_check_starts_without_openenv():
     script = (
         "import atexit, sys\nfrom code_review_env.cli import main\n"

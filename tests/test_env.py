@@ -68,6 +68,7 @@ def test_a_drawn_seed_replays_the_episode(env, name):
     assert play(env, poorly, env=name, episode_id="same", seed=env.state().seed) == first
 
 
+@pytest.mark.slow
 def test_seeds_give_the_same_episodes_in_another_process(env):
     script = (
         "from code_review_env.server.environments import CodeReviewEnvironment as E\n"

@@ -79,6 +79,7 @@ def test_a_run_holds_every_prompt_answer_and_reward(evaluate, model, out, own_pa
     assert [model.requests[0][f] for f in ("temperature", "max_tokens", "top_p")] == [0.3, 77, 0.9]
 
 
+@pytest.mark.slow
 def test_three_kills_and_a_flaky_endpoint_change_nothing(evaluate, model, out, tmp_path, figures):
     flags = ["--samples", "3", "--concurrency", "4", "--retries", "12"]
     calm = tmp_path / "calm.jsonl"

@@ -85,6 +85,7 @@ def shop(tmp_path):
     return write_source(tmp_path / "shop")
 
 
+@pytest.mark.slow
 def test_a_folder_yields_proven_tasks_and_says_what_it_skipped(cli, shop, tmp_path):
     status, out, err = cli("generate", shop, "--out", tmp_path / "shop.jsonl")
     assert status == 0 and "programs" in err
@@ -111,6 +112,7 @@ def test_a_folder_yields_proven_tasks_and_says_what_it_skipped(cli, shop, tmp_pa
         assert not any(case.hidden and case.run in task.description for case in task.cases)
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_pack_however_the_files_were_saved(cli, shop, tmp_path, monkeypatch):
     def generated(source, *flags):
         assert (
@@ -142,6 +144,7 @@ def test_a_source_that_yields_nothing_says_why(cli, shop, own_pack, source, why)
     assert status == 1 and why in out + err and own_pack.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_probe_that_proves_nothing_is_reported(cli, tmp_path):
     original = ROOT / "programs/security/chat_fragment_assembler"
     (tmp_path / "chat.py").write_text(original.with_suffix(".py").read_text())

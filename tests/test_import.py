@@ -77,6 +77,7 @@ def test_the_wrong_file_is_refused_and_nothing_is_lost(cli, tmp_path):
     assert list(tmp_path.iterdir()) == [path] and json.loads(path.read_text()) == HALVE
 
 
+@pytest.mark.slow
 def test_humanevalpack_through_the_server(cli, tmp_path):
     path = public_data("humanevalpack-python.jsonl")
     assert len(imported(cli, tmp_path, "humanevalpack", path)) == 164
@@ -94,6 +95,7 @@ def test_humanevalpack_through_the_server(cli, tmp_path):
         assert [row["task_id"] for row in rows if solved(row, "buggy_solution")] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("dataset", "name", "splits"),
     [
@@ -111,6 +113,7 @@ def test_reference_solutions_pass(cli, tmp_path, dataset, name, splits):
     assert failed in ({}, {"123": "timeout"})
 
 
+@pytest.mark.slow
 def test_real_model_answers_get_their_published_verdicts(cli, tmp_path):
     imported(cli, tmp_path, "humaneval", public_data("HumanEval.jsonl.gz"))
     samples = public_data("model-samples-humaneval.jsonl")

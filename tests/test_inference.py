@@ -39,6 +39,7 @@ def run(url, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_the_exact_lines_from_the_script(url):
     with scripted_model(lambda prompt: SOLVED) as model:
         variables = {"API_BASE_URL": model.url, "ENV_URL": url, "MODEL_NAME": "MODEL"}

@@ -10,6 +10,8 @@ from code_review_env import TrainingPack
 from code_review_env.authoring.audit import blind_floor
 from code_review_env.tasks import open_pack
 
+pytestmark = pytest.mark.slow
+
 WEAKNESSES = {"unsafe-deserialization", "weak-randomness", "code-injection", "timing-attack"}
 ANSWERS = ["approve", '{"action_type": "flag_bug", "severity": "critical"}']
 STEPS, GROUP, LEARNING_RATE = 150, 4, 0.01

@@ -129,6 +129,7 @@ def test_clients_take_turns_and_a_full_queue_refuses():
     assert asyncio.run(main()) == "aababaa"
 
 
+@pytest.mark.slow
 def test_slow_submissions_hold_up_neither_quick_ones_nor_health(own_pack):
     sleeper = {"pack": "own", "task_id": "clamp", "code": "import time\ntime.sleep(99)"}
     with serving(packs=(str(own_pack),)) as server, ThreadPoolExecutor() as pool:
@@ -187,6 +188,7 @@ def test_a_replay_on_another_pack_is_an_error(own_pack, tmp_path):
         assert not env.reset(pack="own").done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victims", ["children", "fork servers and Ruff", "all"])
 def test_killed_helpers_are_replaced_without_a_wrong_score(victims):
     def kill():
@@ -207,6 +209,7 @@ def test_killed_helpers_are_replaced_without_a_wrong_score(victims):
     assert grade_stage(stage("hard"), stage("hard").messy_code).reward == 0.85
 
 
+@pytest.mark.slow
 def test_many_idle_ruffs_may_die_at_once():
     code = "import os\n" * 2000  # slow enough that each thread starts a Ruff of its own
     with ThreadPoolExecutor(12) as pool:
@@ -218,6 +221,7 @@ def test_many_idle_ruffs_may_die_at_once():
     assert lint(code) == findings[0]
 
 
+@pytest.mark.slow
 def test_sigterm_lets_a_running_step_finish_and_the_log_holds_no_secret(tmp_path):
     with (
         open(tmp_path / "log", "w") as log,
@@ -245,6 +249,7 @@ def test_sigterm_lets_a_running_step_finish_and_the_log_holds_no_secret(tmp_path
     )
 
 
+@pytest.mark.slow
 def test_no_process_outlives_kill_9():
     with server_process() as server, connect(server.url.replace("http", "ws") + "/ws") as link:
         ask(link, "reset", {"env": "refactor"})

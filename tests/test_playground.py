@@ -10,6 +10,8 @@ from servers import serving
 from support import CLAMP, classic, stage, write_jsonl
 from visitors import Visitor, chromium
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=window.ran=1><script>window.ran=1</script>${window.ran=1}{{7*7}}"
 AWKWARD = f"{MARKUP} 'a' \"b\" ''' \\ $(echo c) `echo d` é\u2028\nEND\nlast"
 MARKED_DIFF = {

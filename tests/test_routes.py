@@ -172,6 +172,7 @@ def test_mcp_opens_and_closes_a_session(http):
     assert call("close", session_id=call("create")["session_id"])["closed"] is True
 
 
+@pytest.mark.slow
 def test_uvicorn_serves_the_app_and_reads_the_variables(own_pack):
     variables = {"CODE_REVIEW_ENV_PACKS": str(own_pack), "CODE_REVIEW_ENV_DEFAULT": "fix"}
     command = ("-m", "uvicorn", "server.app:app", "--port", "{port}")

@@ -93,6 +93,7 @@ def test_exports(module):
     assert_kept(FROZEN["exports"][module], find(module, "__all__"))
 
 
+@pytest.mark.slow
 def test_paths_as_used_from_a_checkout():
     program = (
         "from pkgutil import resolve_name\n"

@@ -50,6 +50,7 @@ def test_programs_are_15_to_80_lines_long(synth):
     assert all(15 <= entry.task().solution.count("\n") <= 80 for entry in one_each)
 
 
+@pytest.mark.slow
 def test_tasks_are_distinct(synth, reviews):
     fixes = [entry.task().broken_code for entry in synth.select("fix") if entry.split == "test"]
     changed = [read_diff(task.diff)[0].after for task in reviews if task.split == "test"]
@@ -88,11 +89,13 @@ def test_diffs_come_as_proven_twins_and_many_are_real_fixes(reviews):
     assert all(task.cases and re.fullmatch("review-[0-9a-f]{12}", task.id) for task in reviews)
 
 
+@pytest.mark.slow
 def test_a_sample_passes_check(synth):
     results = thread_map(lambda entry: check_task(entry.task()), list(synth)[::25])
     assert [result for result in results if result.faults or result.warnings] == []
 
 
+@pytest.mark.slow
 def test_no_blind_policy_does_well(synth):
     code = [entry for entry in synth.select(split="test") if entry.env != "review"]
     rows = list(audit_pack(Pack("synth", synth.select("review") + code[::10])))
@@ -100,6 +103,7 @@ def test_no_blind_policy_does_well(synth):
     assert {row.scores["all"] for row in rows if row.policy == "oracle"} == {0.9, 1}
 
 
+@pytest.mark.slow
 def test_the_pack_is_what_its_programs_make(synth):
     """Fails when the generator or a program changes: then rebuild, as docs/tasks.md says."""
     made = generate(str(ROOT / "programs"), limit=60).tasks
