@@ -19,7 +19,7 @@ from code_review_env.authoring.mining.history import (
     shown_source,
 )
 from code_review_env.authoring.mining.project import Project, Survey, survey
-from code_review_env.authoring.mining.regressions import Trace, trace_fix
+from code_review_env.authoring.mining.regressions import Trace, may_be_a_fix, trace_fix
 from code_review_env.authoring.mining.siblings import Mined, mine_commit
 from code_review_env.authoring.mining.store import Store
 from code_review_env.errors import UserError
@@ -27,7 +27,6 @@ from code_review_env.formatting import printable
 from code_review_env.parallel import process_map_unordered
 from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
 from code_review_env.tasks import dependencies
-from code_review_env.tasks.layout import is_source, is_test_code
 from code_review_env.tasks.pull_requests import Origin, PullRequestTask
 from code_review_env.tasks.snapshots import archive_path, open_archive
 
@@ -154,8 +153,7 @@ class _Miner:
         work = [
             _Job(f"fix {commit.sha} since {commits[0].sha[:12]}", commit, commits[:n])
             for n, commit in enumerate(commits)
-            if any(map(is_source, paths := self._history.changed_paths(commit)))
-            and any(map(is_test_code, paths))
+            if may_be_a_fix(commit, self._history.changed_paths(commit))
         ]
         self._do("tracing fixes", partial(_trace, self._project), work)
         # Also those found by earlier runs, whose fixes may lie outside this one's commits.

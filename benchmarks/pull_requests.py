@@ -103,9 +103,7 @@ def run_python(arguments) -> None:
     pairs = []
     for task in one_defect_each(arguments.pack):
         head, path = workspace_of(task, "head"), task.defects[0].path
-        root = next(root for root in head.setup.roots if path.startswith(root))
-        module = path.removeprefix(root).strip("/").removesuffix(".py").removesuffix("/__init__")
-        code = f"import {module.replace('/', '.')}\nprint('imported')\n"
+        code = f"import {head.setup.module_of(path)}\nprint('imported')\n"
         if head.run(head.code_run(code)).passed:
             cold = ColdPython(
                 head.tree.with_texts({"file.py": code}), head.setup, task.requirements

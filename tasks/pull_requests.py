@@ -48,6 +48,11 @@ class Setup(BaseModel, frozen=True, extra="forbid"):
     test_files: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()  # tests that can't run here, or are slow or flaky
 
+    def module_of(self, path: str) -> str:
+        root = next((f"{root}/" for root in self.roots if path.startswith(f"{root}/")), "")
+        name = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__")
+        return name.replace("/", ".")
+
 
 class PullRequestTask(Task):
     env: Annotated[Literal["pr"], Folded]

@@ -148,13 +148,21 @@ def _is_knowable(kind: str, splice: Splice, source: Source) -> bool:
     return kind != "wrong_constant" or was in ("0", "1", "True", "False")
 
 
+def _deletion(path: str, lines: list[str], start: int, end: int) -> LineEdit:
+    """With no doubled gap left behind to mark the place."""
+    is_doubled = not (lines[start - 1].strip() or lines[end].strip())
+    return LineEdit(path, start - is_doubled, end, "")
+
+
 def _line_edits(path: str, source: Source, splice: Splice) -> tuple[LineEdit, ...]:
     start = source.text.rfind("\n", 0, min(edit.start for edit in splice)) + 1
-    end = source.text.find("\n", max(edit.end for edit in splice)) + 1 or len(source.text)
+    end = source.text.find("\n", max(max(e.start, e.end - 1) for e in splice)) + 1
     spliced = source.spliced(splice)
     before = split_lines(source.text[start:end])
     after = split_lines(spliced[start : end + len(spliced) - len(source.text)])
     offset = source.text.count("\n", 0, start)
+    if not after:
+        return (_deletion(path, source.lines, offset, offset + len(before)),)
     return tuple(
         LineEdit(path, offset + old.start, offset + old.stop, "".join(after[new.start : new.stop]))
         for old, new in hunks(before, after)

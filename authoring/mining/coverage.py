@@ -8,11 +8,14 @@ from typing import Any
 
 from code_review_env.authoring.mining.changes import Change, Skip, functions, lines_of
 from code_review_env.authoring.mining.project import run_suite
-from code_review_env.authoring.mining.witnesses import Definition, collected_as
+from code_review_env.authoring.mining.witnesses import Definition, collected_as, new_tests
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.graders.workspace import Workspace
 from code_review_env.parsing import compile_quietly
+from code_review_env.sandbox.repository import Result
 from code_review_env.tasks.edits import LineEdit
+
+_LEAST_TESTED = 0.75  # of the statements that a commit adds to functions
 
 
 class Coverage:
@@ -31,6 +34,22 @@ class Coverage:
         for test in self._passing:
             for probe in test.probes:
                 self._tests[probe].add(test.name)
+        self._require_evidence(change, result)
+
+    def _require_evidence(self, change: Change, result: Result) -> None:
+        """That the commit is sound. Its untested code is where unknown bugs lie."""
+        own = {name for test in new_tests(change) for name in (test, Definition(test.path, ""))}
+        # A test that the sandbox stops says nothing against the code.
+        if any(collected_as(t) in own and t.error != "PermissionError" for t in result.failures):
+            raise Skip("fails its own tests on this Python")
+        added = {(p, n + 1) for p, found in change.hunks.items() for _, new in found for n in new}
+        reached = [
+            bool(self._tests[probe]) or probe in self._at_import
+            for probe, (path, lines) in enumerate(self._places)
+            if (path, lines.start) in added
+        ]
+        if sum(reached) < _LEAST_TESTED * len(reached):
+            raise Skip("is too little tested to be offered as sound")
 
     def written_in(self, definitions: Collection[Definition]) -> set[str]:
         return {test.name for test in self._passing if collected_as(test) in definitions}

@@ -36,7 +36,8 @@ def is_findable(
     lost = names_in(sound) - names_in("".join(edit.text for edit in candidate.edits))
     if candidate.kind == "wrong_exception":
         return any(name in told for name in lost)
-    if errors - _FAILED_CHECKS:
+    # Code that fails anyway, with another exception than a hidden test expects, is no crash.
+    if errors - _FAILED_CHECKS and not re.search(r"(?m)^\s*raise ", sound):
         return True
     if any(test.text_in(change.base) == test.text_in(change.head) for test in hidden):
         return True

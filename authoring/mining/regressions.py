@@ -16,13 +16,16 @@ from code_review_env.authoring.mining.project import Project
 from code_review_env.authoring.mining.witnesses import new_tests, standing_alone
 from code_review_env.sandbox.repository import Result
 from code_review_env.tasks.edits import LineEdit, edited, hunks, split_lines
-from code_review_env.tasks.layout import is_source
+from code_review_env.tasks.layout import is_source, is_test_code
 from code_review_env.tasks.snapshots import Tree
 
 _MOST_FIX_LINES = 40
 _SMALL_FIX_LINES = 6
 _MOST_TESTS = 4
 _SAYS_FIX = re.compile(r"\b(fix|bug|regress|broke|crash|wrong|incorrect|correct)", re.IGNORECASE)
+_SAYS_COSMETIC = re.compile(
+    r"(?i)\b(typo|typing|doc|comment|lint|flake|mypy|pep.?8|spell|style|ci\b)"
+)
 
 
 class Trace(BaseModel, frozen=True):
@@ -49,7 +52,12 @@ def trace_fix(project: Project, commits: Sequence[Commit]) -> list[Trace]:
         # A test that can't even import what it needs is of a new feature.
         if before.failures and all(test.error != "CollectError" for test in before.failures):
             return search.regression(witness) or search.born_faulty(witness)
-    return []
+    return search.born_faulty(None)
+
+
+def may_be_a_fix(commit: Commit, paths: Sequence[str]) -> bool:
+    is_marked = any(map(is_test_code, paths)) or _SAYS_FIX.search(commit.message)
+    return bool(is_marked and any(map(is_source, paths)))
 
 
 class _Search:
@@ -84,9 +92,9 @@ class _Search:
             return []
         return [Trace(culprit=culprit.sha, fix=self._mend(culprit, witness), witness=witness)]
 
-    def born_faulty(self, witness: str) -> list[Trace]:
+    def born_faulty(self, witness: str | None) -> list[Trace]:
         """New code that never worked is no regression, but its commit isn't sound either."""
-        if not _SAYS_FIX.search(self._fix.title):
+        if not _SAYS_FIX.search(self._fix.title) or _SAYS_COSMETIC.search(self._fix.title):
             return []
         blamed = set()
         for path, found in self._fix.hunks.items():
@@ -95,7 +103,11 @@ class _Search:
         # A small fix touches only faulty lines. A larger one must be shown to mend the commit.
         is_small = self._fix.size <= _SMALL_FIX_LINES
         suspects = (commit for commit in self._commits if commit.sha in blamed)
-        return [Trace(culprit=c.sha) for c in suspects if is_small or self._mend(c, witness)]
+        return [
+            Trace(culprit=c.sha)
+            for c in suspects
+            if is_small or (witness and self._mend(c, witness))
+        ]
 
     def _changed_source(self, commit: Commit) -> set[str]:
         return set(filter(is_source, self._project.history.changed_paths(commit)))

@@ -15,7 +15,7 @@ from code_review_env.authoring.mining.places import placed
 from code_review_env.authoring.mining.project import TEST_CPU_SECONDS, Project, run_suite
 from code_review_env.authoring.mining.regressions import Trace
 from code_review_env.authoring.mining.trials import Caught, Trials, overlay_of
-from code_review_env.authoring.mining.witnesses import without_tests
+from code_review_env.authoring.mining.witnesses import former_selves, without_tests
 from code_review_env.graders.proof import Proof, prove
 from code_review_env.graders.workspace import Workspace
 from code_review_env.sandbox.repository import Tests
@@ -24,7 +24,7 @@ from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask, S
 from code_review_env.tasks.snapshots import Tree, object_id
 
 _FAULTY_SIBLINGS = (2, 2, 2, 3, 3)  # some commits give fewer
-_MORE_DEFECTS = {"easy": (0,), "medium": (0, 0, 1), "hard": (0, 1, 2)}  # in one of them
+_MORE_DEFECTS = {"easy": (0,), "medium": (0, 0, 1), "hard": (1, 2)}  # in one of them
 _PROOF_RUNS = 1  # on each tree, beside those of the trials
 _NO_DEFECT = "has no findable defect that only a few tests catch"
 _KNOWN_BUG = "has a bug that a later commit fixed, and that can't be set apart"
@@ -69,7 +69,7 @@ class _Family:
 
         hidden = [test for group in groups for caught in group for test in caught.hidden]
         shortened = without_tests(change.head, hidden)
-        base = change.base.with_texts(without_tests(change.base, hidden))
+        base = change.base.with_texts(without_tests(change.base, former_selves(change, hidden)))
         mended = self._project.workspace(change.head.with_texts(shortened), trials.coverage.dropped)
         if not _passes(mended, shortened, {}):
             raise Skip("has tests that need those which would be hidden")

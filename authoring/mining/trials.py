@@ -4,12 +4,14 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from code_review_env.authoring.generator.workbench import in_turn
 from code_review_env.authoring.mining.candidates import Candidate, is_plausible
 from code_review_env.authoring.mining.changes import Change
 from code_review_env.authoring.mining.coverage import Coverage
+from code_review_env.authoring.mining.doctests import Doctests
 from code_review_env.authoring.mining.fairness import is_findable
 from code_review_env.authoring.mining.project import TEST_CPU_SECONDS
 from code_review_env.authoring.mining.witnesses import (
@@ -25,7 +27,7 @@ from code_review_env.tasks.edits import LineEdit, edited
 
 MOST_CATCHING_TESTS = 5
 
-_MOST_TRIES = 20
+_MOST_TRIES, _MOST_HARD_TRIES = 16, 30
 _MOST_FULL_TRIES = 6
 _FEW_TESTS = 25
 # A linter finds the first two, and a hang would cost every proof its whole time limit.
@@ -44,33 +46,45 @@ class Trials:
 
     def __init__(self, change: Change, workspace: Workspace) -> None:
         self._change, self._workspace = change, workspace
-        self.tries = 0
+        self.tries, self._doctests = 0, Doctests(workspace)
         self.coverage = Coverage(change, workspace)
         self._own_tests = self.coverage.written_in(set(new_tests(change)))
 
     def caught(self, candidates: Sequence[Candidate], rng: random.Random) -> Iterator[Caught]:
         """On different lines, for as long as there are such."""
         taken: set[tuple[str, int]] = set()
-        waiting = self._most_promising_first(candidates, rng)
-        full_tries = 0
-        while waiting and self.tries < _MOST_TRIES and full_tries < _MOST_FULL_TRIES:
-            waiting.remove(
-                candidate := next((c for c in waiting if not c.lines & taken), waiting[0])
-            )
-            if not (overlay := self._overlay(candidate)):
-                continue
-            self.tries += 1
-            few = self._few_tests(candidate)
-            if not self._judged(candidate, self._run(overlay, _files(few), few)):
-                continue
+        for candidate, overlay in islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES):
             # Whole files this time, since a test may lean on what an earlier one left behind.
-            full_tries += 1
             files = _files(self.coverage.tests_of(candidate.edits))
             if failures := self._judged(candidate, self._run(overlay, files)):
                 alone = (standing_alone(self._change.head, collected_as(t)) for t in failures[:4])
                 if witnesses := sorted(filter(None, alone), key=len):
                     taken |= candidate.lines
                     yield Caught(candidate, self._written(failures), witnesses, files)
+
+    def _promising(
+        self, candidates: Sequence[Candidate], taken: set[tuple[str, int]], rng: random.Random
+    ) -> Iterator[tuple[Candidate, dict[str, bytes]]]:
+        """Those that a first few tests catch.
+
+        One that fails every test that reaches it is plain to see, so a hard commit gets none such.
+        """
+        waiting, is_hard = (
+            self._most_promising_first(candidates, rng),
+            self._change.difficulty == "hard",
+        )
+        while waiting and self.tries < (_MOST_HARD_TRIES if is_hard else _MOST_TRIES):
+            waiting.remove(
+                candidate := next((c for c in waiting if not c.lines & taken), waiting[0])
+            )
+            few = self._few_tests(candidate)
+            most_failures = len(self.coverage.tests_of(candidate.edits)) - is_hard
+            if not most_failures or not (overlay := self._overlay(candidate)):
+                continue
+            self.tries += 1
+            failures = self._judged(candidate, self._run(overlay, _files(few), few))
+            if 0 < len(failures) <= most_failures and not self._doctests.catch(candidate, overlay):
+                yield candidate, overlay
 
     def _few_tests(self, candidate: Candidate) -> set[str]:
         """Where many reach it, only the commit's own are likely to be alone in catching it."""

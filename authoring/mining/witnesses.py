@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -59,6 +59,20 @@ def new_tests(change: Change) -> Iterator[Definition]:
                 and source.of(node) not in change.base.text(path)
             ):
                 yield test
+
+
+def former_selves(change: Change, hidden: Collection[Definition]) -> list[Definition]:
+    """Those tests in base, also where the commit moved them, or the diff would show them cut."""
+    names = {test.name.rpartition(".")[2] for test in hidden}
+    paths = filter(is_test_code, change.base.differences(change.head))
+    sources = ((path, source_of(change.base.text(path))) for path in paths)
+    namesakes = (
+        Definition(path, name)
+        for path, source in sources
+        for name, node in (functions(source.tree) if source else ())
+        if node.name in names
+    )
+    return [*hidden, *(test for test in namesakes if not test.node_in(change.head))]
 
 
 def without_tests(tree: Tree, definitions: Iterable[Definition]) -> dict[str, str]:
