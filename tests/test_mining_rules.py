@@ -1,0 +1,123 @@
+"""What makes a commit fit to be called sound, and a defect fair. And `audit` on what is mined."""
+
+import json
+
+import pytest
+from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
+from support import write_jsonl
+
+from code_review_env.authoring.mining import requirements
+from code_review_env.authoring.mining.history import history_of
+from code_review_env.authoring.mining.project import Project, Survey
+from code_review_env.authoring.mining.regressions import may_be_a_fix, trace_fix
+from code_review_env.authoring.mining.siblings import mine_commit
+from code_review_env.tasks import open_pack
+from code_review_env.tasks.snapshots import Tree, archive_path
+
+START = {
+    "shop/__init__.py": "",
+    SOURCE: PRICES,
+    TESTS: "from shop import prices\n" + a_test("total", "prices.total([1, 2]) == 3"),
+}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository(tmp_path / "shop").commit("Start", START)
+
+
+def project_of(repo):
+    project = Project("shop", repo.folder, 0, Survey(requirements=(), metadata={}))
+    return project, history_of(repo.folder).commits(10)
+
+
+def mined(repo):
+    project, commits = project_of(repo)
+    return mine_commit(project, commits[-1], [])
+
+
+def faulty_lines(result):
+    return [edit.text for task in result.tasks for d in task.defects for edit in d.edits]
+
+
+def test_a_commit_whose_new_code_is_mostly_untested_is_not_offered(repo):
+    untested = (
+        "\n\ndef refund(paid, used):\n    left = paid - used\n    left += 1\n    return left\n"
+    )
+    repo.commit("Add shipping and refunds", {SOURCE: SHIPPING + untested, TESTS: SHIPPING_TESTS})
+    assert "too little tested" in mined(repo).skipped
+
+
+def test_a_commit_that_fails_its_own_test_is_not_offered(repo):
+    tests = SHIPPING_TESTS + a_test("light", "prices.shipping(0, 5) == 0")
+    repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: tests})
+    assert "fails its own tests" in mined(repo).skipped
+
+
+@pytest.mark.parametrize(("title", "is_traced"), [("Fix shipping", True), ("Fix a typo", False)])
+def test_a_small_fix_with_no_test_takes_the_commit_that_it_mends_out(repo, title, is_traced):
+    repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: SHIPPING_TESTS})
+    repo.commit(title, {SOURCE: ("weight + 1", "max(weight, 0) + 1")})
+    project, commits = project_of(repo)
+    assert may_be_a_fix(commits[-1], [SOURCE])
+    culprits = [trace.culprit for trace in trace_fix(project, commits)]
+    assert culprits == [repo.shas["Add shipping"]] * is_traced
+
+
+@pytest.mark.parametrize(("examples", "has_defects"), [("", True), (">>> fee(3, 1)\n    2", False)])
+def test_a_defect_that_a_doctest_shows_is_not_used(repo, examples, has_defects):
+    docstring = f'"""The fee is a less b.\n\n    {examples}\n    """'
+    fee = f"\n\ndef fee(a, b):\n    {docstring}\n    return a - b\n"
+    repo.commit("Add fee", {SOURCE: fee, TESTS: a_test("fee", "prices.fee(5, 2) == 3")})
+    assert bool(faulty_lines(mined(repo))) == has_defects
+
+
+def test_a_hard_commit_gets_only_defects_that_some_test_runs_and_passes(repo):
+    padding = "".join(f"LIMIT_{n} = {n}\n" for n in range(90))
+    repo.commit("Add shipping", {SOURCE: SHIPPING + padding, TESTS: SHIPPING_TESTS})
+    result = mined(repo)
+    assert {task.difficulty for task in result.tasks} == {"hard"}
+    # Both tests run the condition, and only one runs each of the returns.
+    assert faulty_lines(result) and all("if " in line for line in faulty_lines(result))
+
+
+def test_a_hidden_test_that_the_commit_moved_is_not_shown_as_deleted(repo):
+    old = "from shop import prices\n" + a_test("tax", "prices.tax(100) == 10")
+    repo.commit("Test tax", {"tests/test_old.py": old})
+    moved = {"tests/test_old.py": (old, ""), TESTS: a_test("tax", "prices.tax(100) == 10")}
+    repo.commit("Round tax up", {SOURCE: ("amount // 10", "(amount + 9) // 10"), **moved})
+    tasks = mined(repo).tasks
+    assert tasks and not any("test_tax" in task.diff for task in tasks)
+
+
+def test_only_dependencies_that_are_used_are_asked_for(monkeypatch):
+    declared = """
+        [project]
+        name = "shop"
+        dependencies = ["six", "enum34", "shop", "private @ https://example.invalid/a.whl"]
+        optional-dependencies.test = ["pytest-cov", "pytest-mock", "PyYAML", "jaraco.text"]
+        optional-dependencies.docs = ["sphinx", "jaraco.packaging", "python-dateutil"]
+    """
+    code = "import yaml\nimport jaraco.text\nfrom dateutil.tz import UTC\nimport stranger\n"
+    tree = Tree({}, bytes).with_texts({"pyproject.toml": declared, "tests/test_a.py": code})
+    monkeypatch.setattr(requirements, "resolve", lambda asked: [f"{name}==1" for name in asked])
+    pins, left_out = requirements.pin_requirements([tree], {"shop"})
+    wanted = ["six", "pytest-mock", "PyYAML", "jaraco.text", "python-dateutil"]
+    assert ([pin.removesuffix("==1") for pin in pins], left_out) == (wanted, [])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("leaks", [False, True])
+def test_audit_fails_a_pack_whose_titles_tell_the_label(cli, tmp_path, leaks):
+    entries = [e for e in open_pack("projects") if e.task().repo == "ledger"]
+    hard = [json.loads(entry.json) for entry in entries if entry.difficulty == "hard"]
+    commits = sorted({row["commit"] for row in hard})[:6]
+    rows = [row | {"split": "test"} for row in hard if row["commit"] in commits]
+    for row in rows if leaks else ():
+        row["title"] = row["description"] = "Oops" if row["defects"] else "All is well here"
+    write_jsonl(tmp_path / "tasks.jsonl", rows)
+    (tmp_path / "snapshots").symlink_to(archive_path(entries[0].folder, "ledger").parent)
+    policies = {p["policy"]: p for p in json.loads(cli("audit", tmp_path, "--json")[1])["policies"]}
+    assert policies["oracle"]["scores"]["all"] == 1
+    assert policies["run the visible tests"]["scores"] == policies["always approve"]["scores"]
+    assert policies["title and description"]["too_good"] == leaks
