@@ -22,6 +22,15 @@ CHANNEL = 3
 FILENAME = "submission.py"
 MAX_MESSAGE_CHARS = 300
 
+_REHEARSALS = 20  # enough for Python to specialise our functions
+_SAMPLE = """
+def sample(count, least=1):
+    for number in range(count):
+        if number > least:
+            return [number, {"a": 1.5}]
+    return None, True, "b"
+"""
+
 
 class _Scope(dict[str, "Any"]):
     """An expression's own variables, in front of the submission's."""
@@ -44,6 +53,19 @@ def serve() -> NoReturn:
         replies += [_evaluate(names, tools, *expression) for expression in batch]
         _send(b"".join(replies))
         replies, batch = [], _receive()
+
+
+def rehearse() -> None:
+    """For the fork server, so that no child pays for what Python does only the first few times.
+
+    The first `compile` alone builds every class of `ast`, which adds half to a small job's cost.
+    """
+    for _ in range(_REHEARSALS):
+        names = _load(_SAMPLE)
+        for source in ("sample(1)", "sample(5)", "sample()"):
+            _evaluate(names, {}, marshal.dumps((None, compile(source, "<case>", "eval"))), None)
+        protocol.read_header(bytearray(protocol.frame(protocol.WORK)))
+    del sys.modules["submission"]
 
 
 def ask_for_more_modules() -> NoReturn:

@@ -51,6 +51,7 @@ def main() -> None:
     sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
     _confine_self(plan)
     child_calls = _child_calls(plan)
+    child.rehearse()
     gc.collect()
     gc.freeze()
 

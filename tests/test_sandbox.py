@@ -1,7 +1,9 @@
 """Ordinary Python runs as it would plainly, and each layer holds when it stands alone."""
 
 import ast
+import compileall
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,6 +21,7 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
     confinement,
+    processes,
     runner,
 )
 from code_review_env.sandbox.confinement import Layer, available_layers
@@ -197,6 +200,20 @@ def test_the_clock_holds_with_no_layers(confined_by):
 def test_a_child_inherits_no_descriptor_but_its_channel(confined_by):
     listing = "sorted(os.listdir('/proc/self/fd'))"  # 4 is the listing's own
     assert evaluate(confined_by(), "import os", listing) == ["0", "1", "2", "3", "4"]
+
+
+def test_an_installed_fork_server_leaves_no_classes_for_a_child_to_build(
+    confined_by, tmp_path, monkeypatch
+):
+    # With its bytecode cached, a fork server compiles nothing in starting.
+    source = os.path.dirname(processes.__file__)
+    installed = shutil.copytree(source, tmp_path / "s", ignore=shutil.ignore_patterns("repository"))
+    compileall.compile_dir(installed, quiet=1)
+    assert source in processes._BOOT
+    monkeypatch.setattr(processes, "_BOOT", processes._BOOT.replace(source, str(installed)))
+    made_since_fork = "[x.__name__ for x in gc.get_objects() if isinstance(x, type)]"
+    code = "import sys; gc = sys.modules['gc']"  # importing it would pick a larger fork server
+    assert evaluate(confined_by(), code, made_since_fork) == []
 
 
 def test_the_server_hides_its_memory():
