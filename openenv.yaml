@@ -50,8 +50,8 @@ validation:
       synth/refactor/train: 326
       synth/refactor/validation: 85
       synth/refactor/test: 72
-      projects/pr/train: 347
-      projects/pr/validation: 92
+      projects/pr/train: 372
+      projects/pr/validation: 101
       projects/pr/test: 86
   types:
     tags: [code, code-review, security]
