@@ -18,11 +18,11 @@ from visitors import Visitor, chromium
 from code_review_env.server import GRADIO_FOLDER
 from code_review_env.server.web.listings import change_lines, diff_lines
 
+pytestmark = pytest.mark.slow
+
 # Leaves a process unable to write anywhere, where the kernel has Landlock.
 READ_ONLY = """
 import contextlib, landlock, runpy
-
-pytestmark = pytest.mark.slow
 with contextlib.suppress(landlock.SyscallError):
     rules = landlock.Ruleset()
     rules.allow("/", rules=landlock.FSAccess.READ_FILE | landlock.FSAccess.READ_DIR
