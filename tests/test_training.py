@@ -3,6 +3,7 @@ import json
 import pickle
 import subprocess
 import sys
+from typing import get_type_hints
 
 import pytest
 from support import CLAMP, classic, stage
@@ -10,6 +11,7 @@ from support import CLAMP, classic, stage
 from code_review_env import TrainingPack
 from code_review_env.errors import UserError
 from code_review_env.sandbox import SandboxError, runner
+from code_review_env.tasks import open_pack
 
 CLASSIC = TrainingPack("classic")
 
@@ -157,3 +159,15 @@ def test_a_curriculum_shows_each_stage_and_pays_for_those_cleared():
 def test_importing_the_package_imports_no_trainer():
     program = "import sys, code_review_env; print({'torch', 'trl', 'openenv'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_pull_request_is_played_through_tools_with_plain_types():
+    pack = TrainingPack("projects")
+    task = next(t for entry in open_pack("projects") if (t := entry.task()).defects)
+    rollout = pack.environment_factory("pr")()
+    rollout.reset(task_id=task.id)
+    assert get_type_hints(rollout.submit)["findings"] == list[dict]
+    assert rollout.read_file(task.defects[0].path, end=1).startswith("1: ")
+    findings = [{"path": d.path, "line": d.lines[0], "reproducer": d.witness} for d in task.defects]
+    assert "mend" not in rollout.submit("request_changes", findings)
+    assert rollout.get_reward() == 1

@@ -7,7 +7,10 @@ signature and docstring. Those methods are made from the environment's tools, so
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from types import GenericAlias
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel
 
 from code_review_env.environments.base import NO_MORE_CALLS
 from code_review_env.environments.dispatcher import ENVIRONMENTS, CodeReviewEnvironment
@@ -74,7 +77,7 @@ def _as_method(tool: type[Tool]) -> Callable[..., str]:
             name,
             kind,
             default=no_default if f.is_required() else f.default,
-            annotation=f.annotation,
+            annotation=_plain(f.annotation),
         )
         for name, f in fields.items()
     ]
@@ -86,3 +89,11 @@ def _as_method(tool: type[Tool]) -> Callable[..., str]:
         [inspect.Parameter("self", kind), *parameters], return_annotation=str
     )
     return method
+
+
+def _plain(annotation: Any) -> Any:
+    """transformers can describe a dict, but no model."""
+    if get_origin(annotation) is list:
+        return GenericAlias(list, _plain(get_args(annotation)[0]))
+    is_model = isinstance(annotation, type) and issubclass(annotation, BaseModel)
+    return dict if is_model else annotation
