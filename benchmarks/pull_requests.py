@@ -223,13 +223,15 @@ def load(arguments) -> None:
 def size(arguments) -> None:
     """Of the folder, and of opening it as it is and with each task ten times over."""
     entries = open_pack(arguments.pack).select("pr")
-    snapshots = entries[0].folder / "snapshots"
-    total = sum(len(e.json) for e in entries) + sum(f.stat().st_size for f in snapshots.iterdir())
+    archives = {entry.task().archive.path for entry in entries}
+    total = sum(len(e.json) for e in entries) + sum(f.stat().st_size for f in archives)
     print(f"{len(entries)} tasks, {total / len(entries) / 1000:.1f} KB each")
     used = []
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
-            os.symlink(snapshots, Path(folder, "snapshots"))
+            Path(folder, "snapshots").mkdir()
+            for archive in archives:
+                os.symlink(archive, Path(folder, "snapshots", archive.name))
             rows = (
                 json.dumps({**json.loads(entry.json), "id": f"{entry.id}-{copy}"})
                 for copy in range(copies)
