@@ -34,10 +34,10 @@ from code_review_env.tasks import open_pack
 
 SESSIONS, REPOSITORIES, PROOFS = 256, 20, 500
 BUSY = "while True: pass"
-LOADER = """import resource, sys, time
+LOADER = """import psutil, sys, time
 from code_review_env.tasks import open_pack
 import code_review_env.environments.pr
-def used(): return time.process_time(), resource.getrusage(0).ru_maxrss / 1024
+def used(): return time.process_time(), psutil.Process().memory_info().rss / 2**20
 before = used()
 pack = open_pack(sys.argv[1])
 print(*(b - a for a, b in zip(before, used())))
