@@ -24,3 +24,8 @@ def compile_file_quietly(source: bytes, filename: str) -> CodeType:
     """As an import would."""
     with _parsing, warnings.catch_warnings(action="ignore"):
         return compile(source, filename, "exec", dont_inherit=True, optimize=0)
+
+
+def first_line(statement: ast.stmt) -> int:
+    """Counted from 1. Unlike `lineno`, it is that of the first decorator."""
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))

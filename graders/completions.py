@@ -5,6 +5,7 @@ import re
 
 from code_review_env.errors import UserError
 from code_review_env.graders.syntax import names_read, parse_or_none
+from code_review_env.parsing import first_line
 from code_review_env.tasks import FixTask
 
 _FIRST_INDENT = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)
@@ -29,7 +30,7 @@ def completed(task: FixTask, completion: str) -> str:
     if replaced is None:
         prompt = b"".join(lines[: function.end_lineno])
     else:
-        start = min(n.lineno for n in [replaced, *getattr(replaced, "decorator_list", ())])
+        start = first_line(replaced)
         lead = lines[start - 1][: replaced.col_offset]
         prompt = b"".join(lines[: start - 1]) + lead + (b"" if is_body else b"pass")
     return f"{prompt.decode().rstrip()}\n{completion}"

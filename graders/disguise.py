@@ -10,7 +10,7 @@ import random
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from code_review_env.parsing import compile_quietly, parse_quietly
+from code_review_env.parsing import compile_quietly, first_line, parse_quietly
 from code_review_env.tasks.edits import Hunk, hunks, split_lines
 
 _LEFT, _RIGHT = (bytes([0xF5, side]) * 8 for side in (0xFE, 0xFD))
@@ -106,7 +106,7 @@ def _test() -> ast.expr:
 
 
 def _text(statement: ast.stmt, lines: list[str]) -> str:
-    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    first = first_line(statement)
     return f"{statement.col_offset} {''.join(lines[first - 1 : statement.end_lineno])}"
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from code_review_env.graders.syntax import TooDeep, parse
-from code_review_env.parsing import parse_quietly
+from code_review_env.parsing import first_line, parse_quietly
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -95,7 +95,7 @@ class Source:
         return Edit(self.start(node), self.end(node), text)
 
     def replace_lines(self, node: Any, text: str = "") -> Edit:
-        first = min(n.lineno for n in (node, *getattr(node, "decorator_list", ())))
+        first = first_line(node)
         return Edit(self._starts[first - 1], self._starts[node.end_lineno], text)
 
     def insert_line(self, before: Any, text: str) -> Edit:

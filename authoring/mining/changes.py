@@ -7,6 +7,7 @@ from functools import lru_cache
 from code_review_env.authoring.generator.source import Function, Source
 from code_review_env.authoring.mining.history import Commit
 from code_review_env.authoring.mining.project import Project, too_large
+from code_review_env.parsing import first_line
 from code_review_env.tasks.edits import Hunk, hunks, split_lines, tree_diff
 from code_review_env.tasks.field_types import Difficulty
 from code_review_env.tasks.layout import is_source
@@ -72,7 +73,7 @@ def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]
 
 def lines_of(node: ast.stmt) -> range:
     """Counted from 1, with its decorators."""
-    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    first = first_line(node)
     return range(first, (node.end_lineno or first) + 1)
 
 
