@@ -2,9 +2,11 @@
 
 import cmath
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from code_review_env.sandbox import CodecError, Outcome, Raised, Returned
+from code_review_env.sandbox.codec import decode, encode
 from code_review_env.tasks import Case
 from code_review_env.tasks.literals import parse_literal
 
@@ -26,7 +28,10 @@ def satisfies(case: Case, outcome: Outcome) -> bool:
         return case.raises is not None and case.raises.rpartition(".")[2] in outcome.classes
     if case.raises is not None:
         return False
-    expected = parse_literal(case.expect or "True")
+    literal = case.expect or "True"
+    if outcome.encoded == _encoding_of(literal):
+        return True  # every way to compare accepts the expected value itself
+    expected = parse_literal(literal)
     if not worth_reading(case, outcome):
         return case.compare == "truthy" and bool(expected)  # nothing so large is false
     try:
@@ -41,6 +46,17 @@ def satisfies(case: Case, outcome: Outcome) -> bool:
         case "truthy":
             return bool(actual) == bool(expected)
     return bool(actual == expected)
+
+
+@lru_cache(maxsize=1 << 15)
+def _encoding_of(literal: str) -> bytes | None:
+    """Unless the value doesn't equal a copy of itself, as one with a NaN in it doesn't."""
+    value = parse_literal(literal)
+    try:
+        encoded = encode(value)
+        return encoded if decode(encoded) == value else None
+    except CodecError:
+        return None
 
 
 def _close(actual: Any, expected: Any, tolerance: float) -> bool:

@@ -2,17 +2,22 @@
 
 The submission shares this process and can change anything in it. That gains it nothing, since
 no expected value ever comes here.
+
+Using an object writes to its count, and so copies its page. Hence the way of a passing submission
+uses few objects: names are imported one by one, and operators stand in for methods.
 """
 
 from __future__ import annotations
 
 import marshal
-import sys
+from marshal import loads
 from os import _exit, read, write
+from sys import modules
 from types import CodeType, ModuleType
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.codec import decode, encode
+from code_review_env.sandbox.protocol import HEADER_BYTES, RETURNED, frame, payload_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +27,9 @@ CHANNEL = 3
 FILENAME = "submission.py"
 MAX_MESSAGE_CHARS = 300
 
+_READY, _LOADED = frame(protocol.READY), frame(protocol.LOADED)
+
+_FIRST_READ_BYTES = 4096
 _REHEARSALS = 20  # enough for Python to specialise our functions
 _SAMPLE = """
 def sample(count, least=1):
@@ -35,37 +43,34 @@ def sample(count, least=1):
 class _Scope(dict[str, "Any"]):
     """An expression's own variables, in front of the submission's."""
 
-    behind: dict[str, Any]
-
-    def __missing__(self, name: str) -> Any:
-        return self.behind[name]
+    __slots__ = ("__missing__",)  # holds the `__getitem__` of the submission's variables
+    __missing__: Any
 
 
 def serve() -> NoReturn:
-    _send(protocol.frame(protocol.READY))
-    code, setup, batch = _receive()
+    _send(_READY)
+    code, setup, batch = _receive(CHANNEL)
     tools: dict[str, Any] = {}
     if setup is not None:
-        exec(marshal.loads(setup), tools)
+        exec(loads(setup), tools)
     names = _load(code)
-    replies = [protocol.frame(protocol.LOADED)]
+    _send(_answers(_LOADED, names, tools, batch))
     while True:
-        replies += [_evaluate(names, tools, *expression) for expression in batch]
-        _send(b"".join(replies))
-        replies, batch = [], _receive()
+        _send(_answers(b"", names, tools, _receive(CHANNEL)))
 
 
-def rehearse() -> None:
+def rehearse(ours: int, theirs: int) -> None:
     """For the fork server, so that no child pays for what Python does only the first few times.
 
     The first `compile` alone builds every class of `ast`, which adds half to a small job's cost.
+    `ours` and `theirs` are the two ends of a socket.
     """
+    sources = ("sample(1)", "sample(5)", "sample(len([]))")
+    batch = [(marshal.dumps((None, compile(s, "<case>", "eval"))), None) for s in sources]
     for _ in range(_REHEARSALS):
-        names = _load(_SAMPLE)
-        for source in ("sample(1)", "sample(5)", "sample()"):
-            _evaluate(names, {}, marshal.dumps((None, compile(source, "<case>", "eval"))), None)
-        protocol.read_header(bytearray(protocol.frame(protocol.WORK)))
-    del sys.modules["submission"]
+        _send(frame(protocol.WORK, marshal.dumps(batch)), theirs)
+        _answers(b"", _load(_SAMPLE), {}, _receive(ours))
+    del modules["submission"]
 
 
 def ask_for_more_modules() -> NoReturn:
@@ -74,33 +79,41 @@ def ask_for_more_modules() -> NoReturn:
 
 def _load(code: str) -> dict[str, Any]:
     try:
-        program = compile(code, FILENAME, "exec", dont_inherit=True)
+        program = compile(code, FILENAME, "exec", 0, True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         _stop(protocol.BAD_SYNTAX, _describe(error))
     # Not `__main__`, since models append demo blocks.
-    module = sys.modules["submission"] = ModuleType("submission")
-    module.__file__ = FILENAME
+    module = modules["submission"] = ModuleType("submission")
+    names = module.__dict__
+    names["__file__"] = FILENAME
     try:
-        exec(program, vars(module))
+        exec(program, names)
     except BaseException as error:
         _stop(protocol.RAISED, _describe(error))
-    return vars(module)
+    return names
+
+
+def _answers(start: bytes, names: dict[str, Any], tools: dict[str, Any], batch: Any) -> bytearray:
+    replies = bytearray(start)
+    for compiled, result in batch:
+        replies += _evaluate(names, tools, compiled, result)
+    return replies
 
 
 def _evaluate(
     names: dict[str, Any], tools: dict[str, Any], compiled: bytes, result: bytes | None
 ) -> bytes:
-    steps: tuple[CodeType | None, CodeType] = marshal.loads(compiled)
+    steps: tuple[CodeType | None, CodeType] = loads(compiled)
     scope = _Scope(tools)
-    scope.behind = names
+    scope.__missing__ = names.__getitem__
     try:
         if result is not None:
             scope["result"] = decode(result, plain_only=True)
         if steps[0] is not None:
             exec(steps[0], scope)
-        return protocol.frame(protocol.RETURNED, encode(eval(steps[1], scope)))
+        return frame(RETURNED, encode(eval(steps[1], scope)))
     except BaseException as error:
-        return protocol.frame(protocol.RAISED, _describe(error))
+        return frame(protocol.RAISED, _describe(error))
 
 
 def _describe(error: BaseException) -> bytes:
@@ -120,18 +133,25 @@ def _describe(error: BaseException) -> bytes:
     return encode((" ".join(classes), message[:MAX_MESSAGE_CHARS], line))
 
 
-def _receive() -> Any:
-    data = bytearray()
-    while len(data) < protocol.HEADER_BYTES + protocol.read_header(data)[1]:
-        data += read(CHANNEL, 1 << 16) or _exit(0)
-    return marshal.loads(data[protocol.HEADER_BYTES :])
+def _receive(channel: int) -> Any:
+    data = read(channel, _FIRST_READ_BYTES)
+    if _is_whole(data):
+        return loads(data[HEADER_BYTES:])
+    gathered = bytearray(data)
+    while data and not _is_whole(gathered):
+        gathered += (data := read(channel, 1 << 16))
+    return loads(gathered[HEADER_BYTES:]) if data else _exit(0)
 
 
-def _send(data: bytes) -> None:
+def _is_whole(data: bytes | bytearray) -> bool:
+    return len(data) >= HEADER_BYTES and len(data) >= HEADER_BYTES + payload_size(data)
+
+
+def _send(data: bytes | bytearray, channel: int = CHANNEL) -> None:
     while data:
-        data = data[write(CHANNEL, data) :]
+        data = data[write(channel, data) :]
 
 
 def _stop(kind: bytes, payload: bytes) -> NoReturn:
-    _send(protocol.frame(kind, payload))
+    _send(frame(kind, payload))
     _exit(0)

@@ -50,7 +50,13 @@ def encode(value: object) -> bytes:
 def _write(value: Any, out: bytearray, depth: int) -> None:
     # The base types' own methods are used, so that a subclass counts as its base value.
     kind = type(value)
-    if value is None:
+    if kind is int:
+        out += b"i%x;" % value
+    elif kind is list and depth:
+        out += b"l%x;" % len(value)
+        for item in value:
+            _write(item, out, depth - 1)
+    elif value is None:
         out += b"N;"
     elif kind is bool:
         out += b"T;" if value else b"F;"

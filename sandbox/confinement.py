@@ -61,16 +61,20 @@ def plan(layers: frozenset[Layer]) -> dict[str, Any]:
     """What a fork server needs to apply `layers`. The caller closes `landlock_fd`."""
     limited, filtered = Layer.RLIMITS in layers, Layer.SECCOMP in layers
     return {
-        "rlimits": {"RLIMIT_AS": MEMORY_BYTES, "RLIMIT_CORE": 0, "RLIMIT_FSIZE": 0}
-        if limited
-        else {},
+        "rlimits": _limits(AS=MEMORY_BYTES, CORE=0, FSIZE=0) if limited else {},
         # The server keeps the exact time. This one is for when the server itself is stuck.
-        "child_rlimits": {"RLIMIT_CPU": int(CPU_SECONDS) + 2, "RLIMIT_NPROC": 0} if limited else {},
+        "child_rlimits": _limits(CPU=int(CPU_SECONDS) + 2, NPROC=0) if limited else {},
         "drop_privileges": Layer.PRIVILEGES in layers,
         "filter": _fork_server_filter() if filtered else b"",
         "child_filter": _child_filter() if filtered else b"",
         "landlock_fd": _ruleset_that_allows_nothing() if Layer.LANDLOCK in layers else 0,
     }
+
+
+def _limits(**values: int) -> dict[int, int]:
+    import resource
+
+    return {getattr(resource, f"RLIMIT_{name}"): value for name, value in values.items()}
 
 
 def hide_own_memory() -> None:

@@ -10,7 +10,7 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -84,8 +84,9 @@ def _with_submodules(name: str) -> Iterator[str]:
                 yield from _with_submodules(f"{name}.{module.name}")
 
 
-@lru_cache(maxsize=64)
 def likely_tier(code: str) -> int:
     """A guess. A job that turns out to need more is run again on a larger fork server."""
+    if "import" not in code:
+        return 0
     names = (name for found in _IMPORTED.findall(code) for name in found.split(", "))
     return max((_SMALLEST_TIER.get(name, 0) for name in names), default=0)

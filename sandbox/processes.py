@@ -5,12 +5,17 @@ import os
 import select
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from code_review_env.sandbox import confinement, protocol
 from code_review_env.sandbox.clock import Clock, is_stopped
@@ -20,16 +25,24 @@ from code_review_env.sandbox.jobs import Job, TooSlow, wall_seconds
 from code_review_env.sandbox.modules import WHOLE_LIBRARY, preloads
 
 _FORK_SERVER_TIMEOUT_SECONDS = 60
+_BUSY_SECONDS = 0.04  # a batch of children that is used up sooner was too small
 _MAX_REPLY_BYTES = 4 * MAX_BYTES
+_read_header = struct.Struct("<cI").unpack_from  # as protocol.read_header does, with no copy
 # A child can send no signal, so these come from outside: an operator, or the OOM killer.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")
 
-# Stand-in packages let the fork server import its few modules and none of their neighbours.
-_BOOT = f"""
-import sys
+# A fork server's modules, each after those that it imports. It is sent their bytecode, since
+# compiling them would leave it larger. Empty packages keep their neighbours out.
+_MODULES = "protocol codec child heap machine_code preload stand_ins forkserver"
+_BOOT = """
+import _socket, marshal, sys
 for name in ("code_review_env", "code_review_env.sandbox"):
     sys.modules[name] = type(sys)(name)
-sys.modules[name].__path__ = [{str(Path(__file__).parent)!r}]
+orders = _socket.socket(fileno=int(sys.argv[1]))
+for name, code in marshal.loads(orders.recv(int(sys.argv.pop()), _socket.MSG_WAITALL)):
+    sys.modules[name] = type(sys)(name)
+    exec(code, vars(sys.modules[name]))
+orders.detach()
 from code_review_env.sandbox.forkserver import main
 main()
 """
@@ -59,8 +72,16 @@ def bare_environment(seed: int) -> dict[str, str]:
     }
 
 
+@cache
+def _bytecode() -> bytes:
+    names = [f"{__package__}.{module}" for module in _MODULES.split()]
+    loaders: list[Any] = [getattr(find_spec(name), "loader", None) for name in names]
+    return marshal.dumps([(name, loader.get_code(name)) for name, loader in zip(names, loaders)])
+
+
 class ForkServer:
     def __init__(self, tier: int, layers: frozenset[Layer], seed: int) -> None:
+        bytecode = _bytecode()
         self._orders, their_orders = socket.socketpair()
         self._exit_statuses, their_exit_statuses = socket.socketpair()
         plan = confinement.plan(layers)
@@ -69,7 +90,14 @@ class ForkServer:
         try:
             self.process = subprocess.Popen(
                 # Not -I, which would ignore PYTHONHASHSEED.
-                [sys.executable, "-sSPB", "-Xutf8", "-c", _BOOT, *map(str, channels)],
+                [
+                    sys.executable,
+                    "-sSPB",
+                    "-Xutf8",
+                    "-c",
+                    _BOOT,
+                    *map(str, (*channels, len(bytecode))),
+                ],
                 env=bare_environment(seed),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
@@ -89,8 +117,9 @@ class ForkServer:
         self._orders.settimeout(_FORK_SERVER_TIMEOUT_SECONDS)
         self._waiting: deque[tuple[int, int]] = deque()  # each child's id and descriptor
         plan.update(modules=preloads(tier), is_largest=tier == WHOLE_LIBRARY, seed=seed)
-        settings = marshal.dumps(plan)
-        self._order(protocol.frame(protocol.WORK, settings) + protocol.header(protocol.FORK, 0))
+        settings = protocol.frame(protocol.WORK, marshal.dumps(plan))
+        self._order(bytecode + settings)
+        self._order_children(protocol.FORK_BATCH_SIZE)
 
     def take(self, job: Job, patience: float) -> "Child":
         with self._taking:
@@ -114,16 +143,20 @@ class ForkServer:
         size = protocol.HEADER_BYTES
         try:
             self._await_answer(self._orders)
-            message, fds, _, _ = socket.recv_fds(
-                self._orders, size * protocol.FORK_BATCH_SIZE, protocol.FORK_BATCH_SIZE
-            )
+            message, fds, _, _ = socket.recv_fds(self._orders, size * self._ordered, self._ordered)
         except OSError as error:
             raise Lost(f"the fork server is gone: {error}") from None
         pids = [protocol.read_header(message[at:])[1] for at in range(0, len(message), size)]
         self._waiting.extend(zip(pids, fds))
-        if len(fds) < protocol.FORK_BATCH_SIZE:
+        if len(fds) < self._ordered:
             raise Lost("the fork server is gone, or we are out of descriptors")
-        self._order(protocol.header(protocol.FORK, 0))
+        # A larger batch costs less for each child, and more memory while it waits.
+        is_busy = time.monotonic() - self._ordered_at < _BUSY_SECONDS
+        self._order_children(protocol.MOST_FORKS if is_busy else protocol.FORK_BATCH_SIZE)
+
+    def _order_children(self, count: int) -> None:
+        self._ordered, self._ordered_at = count, time.monotonic()
+        self._order(protocol.header(protocol.FORK, count))
 
     def _await_answer(self, channel: socket.socket) -> None:
         """A socket's own time-out would run on through a pause."""
@@ -133,8 +166,10 @@ class ForkServer:
             raise TimeoutError("it did not answer")
 
     def _order(self, message: bytes) -> None:
-        with suppress(OSError):  # a dead fork server took its children with it
+        try:
             self._orders.sendall(message)
+        except OSError:
+            return  # a dead fork server took its children with it
 
     def was_killed_from_outside(self, pid: int) -> bool:
         """End this child, which has closed its socket, and say what it died of."""
@@ -191,25 +226,18 @@ class Child:
                 return  # what it said before it died is still to be read
 
     def receive(self) -> tuple[bytes, bytes]:
-        while True:
-            kind, size = protocol.read_header(self._buffer)
-            end = protocol.HEADER_BYTES + size
-            if size > MAX_BYTES or self._received > _MAX_REPLY_BYTES:
-                raise Died
-            if len(self._buffer) >= end:
-                payload = bytes(self._buffer[protocol.HEADER_BYTES : end])
-                del self._buffer[:end]
-                return kind, payload
-            self._wait_for(select.POLLIN)
-            try:
-                data = os.read(self._fd, 1 << 16)
-            except ConnectionError:
-                data = b""
-            if not data:
-                self.hung_up = True
-                raise Died
-            self._received += len(data)
-            self._buffer += data
+        buffer = self._buffer
+        while len(buffer) < protocol.HEADER_BYTES:
+            self._read()
+        kind, size = _read_header(buffer)
+        if size > MAX_BYTES:
+            raise Died
+        end = protocol.HEADER_BYTES + size
+        while len(buffer) < end:
+            self._read()
+        payload = bytes(buffer[protocol.HEADER_BYTES : end])
+        del buffer[:end]
+        return kind, payload
 
     def check_time(self) -> None:
         if self._clock.is_up():
@@ -217,6 +245,22 @@ class Child:
 
     def close(self) -> None:
         os.close(self._fd)
+
+    def _read(self) -> None:
+        # A child is usually ready long before it is taken, so the first read needs no wait.
+        if self._received:
+            self._wait_for(select.POLLIN)
+        try:
+            data = os.read(self._fd, 1 << 16)
+        except BlockingIOError:
+            return self._wait_for(select.POLLIN)
+        except ConnectionError:
+            data = b""
+        self.hung_up = not data
+        self._received += len(data)
+        if self.hung_up or self._received > _MAX_REPLY_BYTES:
+            raise Died
+        self._buffer += data
 
     def _wait_for(self, event: int) -> None:
         if not self._clock.wait_for(self._fd, event):

@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 from support import fix_task
 
 from code_review_env.graders import grade_fix
+from code_review_env.graders.compare import satisfies
 from code_review_env.graders.feedback import tests_feedback as feedback
+from code_review_env.sandbox import Returned
 from code_review_env.sandbox.codec import MAX_DEPTH, CodecError, decode, encode
+from code_review_env.tasks import Case
 from code_review_env.tasks.literals import parse_literal, to_literal
 
 scalars = st.one_of(
@@ -41,6 +44,22 @@ def test_a_value_comes_back_with_its_types(value):
 @example(10**9000)
 def test_a_literal_comes_back_equal(value):
     assert parse_literal(to_literal(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("expect", "passing"),
+    [
+        ("[1, {'a': (2.5, None)}, {3}]", "exact approx unordered truthy"),
+        ("0", "exact approx unordered truthy"),
+        ("nan", "approx truthy"),
+        ("[1, nan]", "approx truthy"),
+    ],
+)
+def test_the_expected_value_itself_passes_unless_it_has_a_nan(expect, passing):
+    same = Returned(encode(parse_literal(expect)))
+    ways = ("exact", "approx", "unordered", "truthy")
+    passed = [way for way in ways if satisfies(Case(run="0", expect=expect, compare=way), same)]
+    assert passed == passing.split()
 
 
 def test_a_subclass_counts_as_its_base():

@@ -1,9 +1,7 @@
 """Ordinary Python runs as it would plainly, and each layer holds when it stands alone."""
 
 import ast
-import compileall
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,9 +19,10 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
     confinement,
-    processes,
+    machine_code,
     runner,
 )
+from code_review_env.sandbox.codec import encode
 from code_review_env.sandbox.confinement import Layer, available_layers
 from code_review_env.sandbox.modules import MODULES
 
@@ -202,18 +201,49 @@ def test_a_child_inherits_no_descriptor_but_its_channel(confined_by):
     assert evaluate(confined_by(), "import os", listing) == ["0", "1", "2", "3", "4"]
 
 
-def test_an_installed_fork_server_leaves_no_classes_for_a_child_to_build(
-    confined_by, tmp_path, monkeypatch
-):
-    # With its bytecode cached, a fork server compiles nothing in starting.
-    source = os.path.dirname(processes.__file__)
-    installed = shutil.copytree(source, tmp_path / "s", ignore=shutil.ignore_patterns("repository"))
-    compileall.compile_dir(installed, quiet=1)
-    assert source in processes._BOOT
-    monkeypatch.setattr(processes, "_BOOT", processes._BOOT.replace(source, str(installed)))
+def test_a_fork_server_leaves_no_classes_for_a_child_to_build(confined_by):
     made_since_fork = "[x.__name__ for x in gc.get_objects() if isinstance(x, type)]"
     code = "import sys; gc = sys.modules['gc']"  # importing it would pick a larger fork server
     assert evaluate(confined_by(), code, made_since_fork) == []
+
+
+def test_a_batch_that_takes_many_reads_arrives_whole():
+    for size in (*range(3900, 4100, 7), 3 << 20):
+        question = Expression("len(result), result[-1]", encode("a" * size + "z"))
+        report = SANDBOX.run(Job("", [[question], [question]]))
+        assert [outcome.value() for outcome in report.outcomes] == [(size + 1, "z")] * 2
+
+
+def test_no_memory_of_a_child_is_both_writable_and_executable(confined_by):
+    rights = "{line.split()[1][:3] for line in open('/proc/self/maps')}"
+    found = evaluate(confined_by(), "", rights)
+    assert "r-x" in found and "rwx" not in found
+
+
+def test_code_is_joined_only_to_read_only_neighbours_from_its_own_file():
+    maps = b"""1000-2000 r--p 0 fe:00 7 /a b.so
+2000-4000 r-xp 1000 fe:00 7 /a b.so
+4000-5000 r--p 3000 fe:00 7 /a b.so
+5000-6000 r--p 3000 fe:00 7 /a b.so
+6000-7000 r-xp 0 fe:00 8 /c.so
+7000-8000 rw-p 1000 fe:00 8 /c.so
+8000-9000 r-xp 0 fe:00 9 /d.so
+a000-b000 r--p 1000 fe:00 9 /d.so
+b000-c000 r-xp 0 00:00 0 [vdso]
+"""
+    assert machine_code.code_spans(maps) == [(0x1000, 0x5000), (0x6000, 0x7000), (0x8000, 0x9000)]
+
+
+def test_a_child_may_use_nearly_all_of_its_memory_limit():
+    size = confinement.MEMORY_BYTES - (48 << 20)
+    assert evaluate(SANDBOX, "", f"len(bytes({size}))") == size
+
+
+def test_a_child_whose_filter_does_not_load_runs_nothing(confined_by, monkeypatch):
+    monkeypatch.setattr(confinement, "_child_filter", lambda: b"\xff" * 8)
+    monkeypatch.setattr(runner, "_TRIES", 1)
+    with pytest.raises(SandboxError):
+        confined_by(Layer.SECCOMP).run(Job("", [[]]))
 
 
 def test_the_server_hides_its_memory():
