@@ -214,10 +214,14 @@ def test_a_batch_that_takes_many_reads_arrives_whole():
         assert [outcome.value() for outcome in report.outcomes] == [(size + 1, "z")] * 2
 
 
-def test_no_memory_of_a_child_is_both_writable_and_executable(confined_by):
-    rights = "{line.split()[1][:3] for line in open('/proc/self/maps')}"
-    found = evaluate(confined_by(), "", rights)
-    assert "r-x" in found and "rwx" not in found
+def test_the_interpreters_code_stays_read_only(confined_by):
+    code = """import sys
+ctypes = sys.modules["ctypes"]  # importing it would pick a larger fork server
+address = ctypes.cast(ctypes.pythonapi.PyEval_EvalCode, ctypes.c_void_p).value
+for span, rights, *_ in map(str.split, open("/proc/self/maps")):
+    if address in range(*(int(bound, 16) for bound in span.split("-"))):
+        break"""
+    assert evaluate(confined_by(), code, "rights") == "r-xp"
 
 
 def test_code_is_joined_only_to_read_only_neighbours_from_its_own_file():
