@@ -9,13 +9,13 @@ from enum import StrEnum
 from cachetools import LRUCache, cached
 
 from code_review_env.graders.disguise import Disguise
-from code_review_env.graders.workspace import Workspace, bytecode
+from code_review_env.graders.workspace import Workspace, bytecode_in
 from code_review_env.sandbox.repository import Run
 from code_review_env.tasks.edits import LineEdit, edited
 from code_review_env.tasks.snapshots import Tree
 
-# On each tree. A reproducer that fails at random proves once in 256 tries, and one that could count
-# its runs and so fail in exactly half of them, once in 70.
+# On each tree, give or take one. A reproducer that fails at random passes them all once in 256
+# tries, and one that could count its runs, once in 182.
 RUNS = 4
 
 
@@ -31,23 +31,38 @@ def prove(
     """Every run sees the files of head. Only the modules that it imports differ, in memory."""
     disguises = _disguises(mended, tuple(edits))
     others = [path for path in mended.differences(head.tree) if path not in disguises]
-    without_other_defects = {path: bytecode(path, mended[path]) for path in others}
+    without_other_defects = {path: bytecode_in(mended, path) for path in others}
     run = replace(head.code_run(reproducer, quiet=True), traceable=False)
     # The edits are in the seed, so that the reproducer can't work the order out from its own text.
     rng = random.Random(ascii((reproducer, mended.id, edits)))
 
-    def passes(run: Run, faulty: bool) -> bool:
-        copies = {path: disguise.copy(faulty, rng) for path, disguise in disguises.items()}
-        return head.run(replace(run, overlay=without_other_defects | copies)).passed
+    def disagreement(run: Run) -> tuple[Proof, bool]:
+        """Stops at the first. Also says whether the reproducer has passed on mended before that."""
+        has_passed = False
+        for faulty in _order(runs, rng):
+            copies = {path: disguise.copy(faulty, rng) for path, disguise in disguises.items()}
+            if head.run(replace(run, overlay=without_other_defects | copies)).passed == faulty:
+                return (
+                    Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED,
+                    has_passed,
+                )
+            has_passed |= not faulty
+        return Proof.PROVED, has_passed
 
-    # A session of pytest costs four times as much, so plain functions do without, if they can.
     if run.tests and runs > 1 and head.can_skip_pytest(reproducer):
-        direct = replace(run, tests=replace(run.tests, direct=True))
-        run = direct if passes(direct, faulty=False) else run
-    for faulty in rng.sample([True, False] * runs, 2 * runs):
-        if passes(run, faulty) == faulty:
-            return Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED
-    return Proof.PROVED
+        proof, has_passed = disagreement(replace(run, tests=replace(run.tests, direct=True)))
+        # Failing from the first may mean that it needs pytest after all.
+        if proof != Proof.FAILS_WHEN_MENDED or has_passed:
+            return proof
+    return disagreement(run)[0]
+
+
+def _order(runs: int, rng: random.Random) -> list[bool]:
+    """Whether each run has the defect."""
+    while True:
+        order = [rng.random() < 0.5 for _ in range(2 * runs)]
+        if abs(sum(order) - runs) <= (runs > 1):
+            return order
 
 
 @cached(LRUCache(256), key=lambda mended, edits: (mended.id, edits), lock=threading.Lock())

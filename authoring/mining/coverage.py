@@ -51,11 +51,17 @@ class Coverage:
         if sum(reached) < _LEAST_TESTED * len(reached):
             raise Skip("is too little tested to be offered as sound")
 
+    @property
+    def reaching_tests(self) -> set[str]:
+        return self._tests_at(set(range(len(self._places))))
+
     def written_in(self, definitions: Collection[Definition]) -> set[str]:
         return {test.name for test in self._passing if collected_as(test) in definitions}
 
     def tests_of(self, edits: Iterable[LineEdit]) -> set[str]:
-        probes = {probe for edit in edits for probe in self._probes_of(edit)}
+        return self._tests_at({probe for edit in edits for probe in self._probes_of(edit)})
+
+    def _tests_at(self, probes: set[int]) -> set[str]:
         if probes & self._at_import:
             return {test.name for test in self._passing}
         return {name for probe in probes for name in self._tests[probe]}

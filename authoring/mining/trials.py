@@ -48,6 +48,7 @@ class Trials:
         self._change, self._workspace = change, workspace
         self.tries, self._doctests = 0, Doctests(workspace)
         self.coverage = Coverage(change, workspace)
+        self._reaching = _files(self.coverage.reaching_tests)
         self._own_tests = self.coverage.written_in(set(new_tests(change)))
 
     def caught(self, candidates: Sequence[Candidate], rng: random.Random) -> Iterator[Caught]:
@@ -116,7 +117,7 @@ class Trials:
     ) -> Result:
         dropped = self.coverage.dropped
         tests = Tests(files, only, dropped, TEST_CPU_SECONDS, MOST_CATCHING_TESTS)
-        return self._workspace.run_tests(tests, overlay)
+        return self._workspace.run_tests(tests, overlay, among=self._reaching)
 
     def _judged(self, candidate: Candidate, result: Result) -> list[TestResult]:
         """The failures, if they make it a defect. A survivor is neither that nor sound."""

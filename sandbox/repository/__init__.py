@@ -1,7 +1,7 @@
 """Runs scripts and pytest within a repository, confined by Landlock and seccomp."""
 
 from code_review_env.sandbox.repository.checkout import Checkout
-from code_review_env.sandbox.repository.jobs import Limits, Result, Run, TestResult, Tests
+from code_review_env.sandbox.repository.jobs import Limits, Opening, Result, Run, TestResult, Tests
 from code_review_env.sandbox.repository.runner import (
     REPOSITORY_SANDBOX,
     RepositorySandbox,
@@ -12,6 +12,7 @@ __all__ = [
     "REPOSITORY_SANDBOX",
     "Checkout",
     "Limits",
+    "Opening",
     "RepositorySandbox",
     "Result",
     "Run",

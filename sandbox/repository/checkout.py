@@ -71,6 +71,14 @@ def remove_folder(folder: Path) -> None:
             subprocess.run([*command, "--", folder], stderr=subprocess.DEVNULL)
 
 
+def empty_folder(folder: Path) -> None:
+    for entry in folder.iterdir():
+        if entry.is_symlink() or not entry.is_dir():
+            entry.unlink()
+        else:
+            remove_folder(entry)
+
+
 def _remove_if_ours(folder: Path, pid: int) -> None:
     if os.getpid() == pid:  # and not a forked copy of the process that made it
         shutil.rmtree(folder, ignore_errors=True)

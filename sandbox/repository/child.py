@@ -1,25 +1,28 @@
 """What a child does: confine itself, then run a script or tests within a repository."""
 
-import _imp
 import builtins
 import linecache
 import marshal
 import os
 import random
 import site
+import socket
 import sys
 import tempfile
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.machinery import SourceFileLoader
-from types import CodeType, ModuleType
+from functools import partial
+from types import ModuleType
 from typing import Any, NoReturn
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.repository import testing
+from code_review_env.sandbox.repository.breeding import ORDERS, Breeder
 from code_review_env.sandbox.repository.confining import confine
+from code_review_env.sandbox.repository.modules import Modules, TooLate
+from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause, call_tests
 
 CHANNEL, _RULESET = testing.CHANNEL, 4
 _TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
@@ -36,18 +39,21 @@ def prepare() -> None:
         _harmless_in_scratch(name)
 
 
-def run(channel: int, output: int, ruleset: int) -> NoReturn:
+def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> NoReturn:
+    """With `orders` it is a nursery."""
     status = 1
     try:
-        _keep_only({1: output, 2: output, CHANNEL: channel, _RULESET: ruleset})
-        os.write(CHANNEL, protocol.header(protocol.CHILD, os.getpid()))
-        with open(CHANNEL, "rb", closefd=False) as stream:
-            size = protocol.read_header(stream.read(protocol.HEADER_BYTES))[1]
-            job = marshal.loads(stream.read(size))
-        confine(job.pop("confinement"), _RULESET)
+        wanted = {1: output, 2: output, CHANNEL: channel, _RULESET: ruleset}
+        _keep_only(wanted if orders is None else wanted | {ORDERS: orders})
+        job = _receive_job()
+        confine(job.pop("confinement"), _RULESET, _hand_over)
         os.write(CHANNEL, protocol.READY)
-        _enter(job)
-        status = testing.run(job) if job["tests"] else _run_script(job["code"])
+        modules = _enter(job)
+        if orders is None:
+            _begin(job, modules)
+            status = _do(job, lambda _: None)
+        else:
+            status = _do(job, partial(_become_a_run, Breeder(modules), job, modules))
     except BaseException:
         traceback.print_exc()
     finally:
@@ -56,47 +62,67 @@ def run(channel: int, output: int, ruleset: int) -> NoReturn:
         os._exit(status)
 
 
+def _do(job: Job, pause: Pause) -> int:
+    if not job["tests"]:
+        return _run_script(job, pause)
+    return call_tests(job, pause) if job["tests"]["direct"] else testing.run(job, pause)
+
+
 def _keep_only(wanted: dict[int, int]) -> None:
-    above = max(wanted.values()) + _RULESET + 1
+    above = max(wanted.values()) + ORDERS + 1
     moved = {target: os.dup2(fd, above + target) for target, fd in wanted.items()}
     for target, fd in moved.items():
         os.dup2(fd, target)
-    os.closerange(_RULESET + 1, above + _RULESET + 1)
+    os.closerange(max(wanted) + 1, above + ORDERS + 1)
 
 
-def _enter(job: dict[str, Any]) -> None:
+def _receive_job() -> Job:
+    os.write(CHANNEL, protocol.header(protocol.CHILD, os.getpid()))
+    with open(CHANNEL, "rb", closefd=False) as stream:
+        size = protocol.read_header(stream.read(protocol.HEADER_BYTES))[1]
+        job: Job = marshal.loads(stream.read(size))
+    return job
+
+
+def _hand_over(listener: int) -> None:
+    with socket.socket(fileno=os.dup(ORDERS)) as orders:
+        socket.send_fds(orders, [protocol.READY], [listener])
+
+
+def _enter(job: Job) -> Modules:
     os.chdir(job["tree"])
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
-    tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
     sys.path[:0] = job["import_path"]
-    sys.argv = [testing.FILENAME]
+    sys.argv = [FILENAME]
     if shadowed := job["shadowed"]:
         for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]
-    _load_compiled_modules(job["tree"] + "/", job["bytecode"], job.pop("overlay"))
+    return Modules(job["tree"], job["bytecode"])
+
+
+def _begin(job: Job, modules: Modules) -> None:
+    modules.lay_over(job.pop("overlay"))
+    tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
     if (code := job["code"]) is not None:
-        lines = code.splitlines(keepends=True)
-        linecache.cache[testing.FILENAME] = (len(code), None, lines, testing.FILENAME)
+        linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
     if not job["traceable"]:
         sys.addaudithook(_refuse_tracing)
 
 
-def _load_compiled_modules(tree: str, bytecode: str, overlay: dict[str, bytes]) -> None:
-    bundle = os.open(bytecode, os.O_RDONLY)
-    start = int.from_bytes(os.read(bundle, 4)) + 4
-    places = marshal.loads(os.read(bundle, start - 4))
-    from_source = SourceFileLoader.get_code
-
-    def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-        path = os.path.abspath(loader.path).removeprefix(tree)
-        if path not in overlay and path not in places:
-            return from_source(loader, name)
-        compiled = overlay.get(path) or os.pread(bundle, places[path][1], start + places[path][0])
-        code: CodeType = marshal.loads(compiled)
-        _imp._fix_co_filename(code, loader.path)  # type: ignore[attr-defined]
-        return code
-
-    SourceFileLoader.get_code = get_code  # type: ignore[method-assign,assignment]
+def _become_a_run(breeder: Breeder, job: Job, modules: Modules, beside: ModuleType | None) -> None:
+    channel, output = breeder.fork_for_each_run(compile(job["imports"], FILENAME, "exec"), beside)
+    os.dup2(channel, CHANNEL)
+    os.close(channel)
+    job.update(_receive_job())
+    if not (job["tests"] and job["tests"]["quiet"]):
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+    os.close(output)
+    try:
+        _begin(job, modules)
+    except TooLate:
+        os._exit(1)
+    os.write(CHANNEL, protocol.READY)
 
 
 def _refuse_tracing(event: str, arguments: tuple[object, ...]) -> None:
@@ -117,11 +143,12 @@ def _harmless_in_scratch(name: str) -> None:
     setattr(os, name, call)
 
 
-def _run_script(code: str) -> int:
+def _run_script(job: Job, pause: Pause) -> int:
     module = sys.modules["__main__"] = ModuleType("__main__")
-    module.__file__ = testing.FILENAME
+    module.__file__ = FILENAME
+    pause(module)
     try:
-        exec(compile(code, testing.FILENAME, "exec", dont_inherit=True), vars(module))
+        exec(compile(job["code"], FILENAME, "exec", dont_inherit=True), vars(module))
         threading._shutdown()  # type: ignore[attr-defined]
     except SystemExit as stop:
         if not isinstance(stop.code, int | None):

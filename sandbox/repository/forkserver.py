@@ -40,26 +40,38 @@ def main(orders_fd: int, root: str, standard_path: list[str]) -> None:
     sys.path[:] = standard_path
     gc.collect()
     gc.freeze()
+    living: set[int] = set()
     try:
-        while _obey(orders):
+        while _obey(orders, living):
             pass
     finally:
         # The server is gone, perhaps killed, and can't tidy up.
+        for pid in living:
+            _kill(pid)
         shutil.rmtree(root, ignore_errors=True)
         os.killpg(0, signal.SIGKILL)
 
 
-def _obey(orders: socket.socket) -> bool:
-    order, fds, _, _ = socket.recv_fds(orders, protocol.HEADER_BYTES, 3)
+def _obey(orders: socket.socket, living: set[int]) -> bool:
+    order, fds, _, _ = socket.recv_fds(orders, protocol.HEADER_BYTES, 4)
     kind, pid = protocol.read_header(order)
     if kind == protocol.FORK:
-        if confining.fork() == 0:
+        if (pid := confining.fork()) == 0:
             child.run(*fds)
+        if pid > 0:
+            living.add(pid)
     elif order:
-        os.kill(pid, signal.SIGKILL)
+        _kill(pid)
+        living.remove(pid)
         status = os.waitpid(pid, 0)[1]
         with contextlib.suppress(OSError):
             os.write(fds[0], protocol.header(kind, status))
     for fd in fds:
         os.close(fd)
     return bool(order)
+
+
+def _kill(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)  # a nursery's children

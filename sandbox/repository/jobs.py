@@ -29,7 +29,14 @@ class Tests:
     most_failures: int = 0  # it stops once more tests than this have failed; 0 for never
     options: Sequence[str] = ()
     quiet: bool = True  # no tracebacks, which cost more than most tests
-    direct: bool = False  # call the test functions of the run's code, with no session or fixtures
+    direct: bool = False  # call the tests in the run's code, with no session or fixtures
+
+
+class Opening(NamedTuple):
+    """What many runs begin with. A nursery does it once, and each run is a fork of that."""
+
+    imports: str = ""  # statements that the run's code begins with
+    files: tuple[str, ...] = ()  # to collect for a run without code: its targets, and perhaps more
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class Run:
     tests: Tests | None = None
     overlay: Mapping[str, bytes] = field(default_factory=dict)  # marshalled modules, by path
     traceable: bool = True
+    opening: Opening | None = None  # changes what a run costs, and not what it gives
 
 
 class TestResult(NamedTuple):

@@ -1,4 +1,4 @@
-"""The server's end of the fork server, and the watch that it keeps on each child."""
+"""The server's end of the fork server."""
 
 import marshal
 import os
@@ -7,28 +7,19 @@ import signal
 import socket
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from code_review_env.sandbox import protocol
 from code_review_env.sandbox.clock import Clock
 from code_review_env.sandbox.processes import Lost, bare_environment
-from code_review_env.sandbox.repository.access import syscall, tool_paths
-from code_review_env.sandbox.repository.jobs import (
-    MOST_SCRATCH_FILES,
-    MOST_THREADS,
-    OUTPUT_BYTES,
-    SCRATCH_BYTES,
-    Limits,
-)
+from code_review_env.sandbox.repository.access import tool_paths
+from code_review_env.sandbox.repository.jobs import Limits
+from code_review_env.sandbox.repository.watch import Child, Heard, handle_of, watch
 
 _PATIENCE_SECONDS = 120
-_INSPECTION_SECONDS = 0.025
-_RECORD_BYTES = 64 << 20
-_PIDFD_OPEN = 434
-_MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
 
 # Stand-in packages let the fork server import its few modules and none of their neighbours.
 _BOOT = """
@@ -60,6 +51,16 @@ class Ended(NamedTuple):
     records: bytes
 
 
+def ended(status: int, heard: Heard) -> Ended:
+    if not heard.stopped and os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGKILL:
+        raise Lost("a child was killed")
+    return Ended(status, *heard)
+
+
+def send_job(channel: socket.socket, job: dict[str, Any]) -> None:
+    channel.sendall(protocol.frame(protocol.WORK, marshal.dumps(job)))
+
+
 class ForkServer:
     def __init__(self, root: Path) -> None:
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -80,23 +81,31 @@ class ForkServer:
             Path(f"/proc/{self.process.pid}/oom_score_adj").write_text("1000")
 
     def run(self, job: dict[str, Any], ruleset: int, limits: Limits) -> Ended:
+        with self.confined_child(job, ruleset) as child:
+            try:
+                with handle_of(child.pid) as handle:
+                    heard = watch(child, limits, handle, {})
+            finally:
+                status = self.end(child.pid)
+        return ended(status, heard)
+
+    @contextmanager
+    def confined_child(self, job: dict[str, Any], *fds: int) -> Iterator[Child]:
+        """Which the caller must `end`."""
         with ExitStack() as stack:
             channel, their_channel = map(stack.enter_context, socket.socketpair())
             output, their_output = map(stack.enter_context, socket.socketpair())
-            self._order(protocol.FORK, 0, their_channel.fileno(), their_output.fileno(), ruleset)
+            self._order(protocol.FORK, 0, their_channel.fileno(), their_output.fileno(), *fds)
             their_channel.close()
             their_output.close()
             pid = protocol.read_header(self._answer(channel, protocol.HEADER_BYTES))[1]
-            streams = {output: bytearray(), channel: bytearray()}
             try:
-                channel.sendall(protocol.frame(protocol.WORK, marshal.dumps(job)))
+                send_job(channel, job)
                 self._answer(channel, len(protocol.READY))
-                stopped = _watch(pid, streams, Path(job["scratch"]), limits)
-            finally:
-                status = self._end(pid)
-            if not stopped and os.waitstatus_to_exitcode(status) == -signal.SIGKILL:
-                raise Lost("a child was killed")
-            return Ended(status, stopped, *map(bytes, streams.values()))
+            except BaseException:
+                self.end(pid)
+                raise
+            yield Child(pid, output, channel, Path(job["scratch"]))
 
     def abandon(self) -> None:
         """Close our end only, as a forked copy of the server must."""
@@ -108,7 +117,7 @@ class ForkServer:
         self.process.wait()
         self.abandon()
 
-    def _end(self, pid: int) -> int:
+    def end(self, pid: int) -> int:
         """Returns once the child is dead."""
         ours, theirs = socket.socketpair()
         with ours:
@@ -125,86 +134,3 @@ class ForkServer:
         if not answer:
             raise Lost("the fork server is gone, or a child failed to confine itself")
         return answer
-
-
-def _watch(
-    pid: int, streams: dict[socket.socket, bytearray], scratch: Path, limits: Limits
-) -> str | None:
-    """Reads what the child says until it ends, or until it passes a limit, which is then named."""
-    clock, poll = Clock(pid, limits.cpu_seconds, limits.wall_seconds), select.poll()
-    heard, heard_at = 0, 0.0
-    by_fd = {stream.fileno(): data for stream, data in streams.items()}
-    output, records = streams.values()
-    ended = syscall(_PIDFD_OPEN, pid, 0)
-    try:
-        for fd in (ended, *by_fd):
-            poll.register(fd, select.POLLIN)
-        inspect_at = time.monotonic() + _INSPECTION_SECONDS
-        while True:
-            ready = [fd for fd, _ in poll.poll(_INSPECTION_SECONDS * 1000)]
-            if ready == [ended]:
-                return None
-            for fd in by_fd.keys() & ready:
-                data = b""
-                with suppress(ConnectionError):
-                    data = os.read(fd, 1 << 16)
-                by_fd[fd] += data
-                if not data:
-                    poll.unregister(fd)
-            if len(output) > OUTPUT_BYTES or len(records) > _RECORD_BYTES:
-                return f"It printed more than {OUTPUT_BYTES >> 20} MiB, and was stopped."
-            if clock.is_up():
-                return (
-                    f"It timed out. It gets {limits.cpu_seconds:g} s of CPU time, and "
-                    f"{limits.wall_seconds:g} s by the clock."
-                )
-            if len(records) > heard:
-                heard, heard_at = len(records), clock.wall_used
-            if clock.wall_used - heard_at > limits.silent_seconds:
-                return f"One test took over {limits.silent_seconds:g} s, and the run was stopped."
-            if time.monotonic() >= inspect_at:
-                if excess := _excess(pid, scratch):
-                    return f"It used more than {excess}, and was stopped."
-                inspect_at = time.monotonic() + _INSPECTION_SECONDS
-    finally:
-        os.close(ended)
-
-
-def _excess(pid: int, scratch: Path) -> str | None:
-    """No kernel limit bounds these for one process, short of a cgroup."""
-    size = count = 0
-    with suppress(OSError):
-        if len(threads := os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
-            return f"{MOST_THREADS} threads"
-        # The first thread may have ended, and then shows nothing.
-        size = sum(_unlinked_bytes(f"/proc/{pid}/task/{t}", scratch) for t in threads[-1:])
-    folders = [str(scratch)]
-    while folders and count <= MOST_SCRATCH_FILES:
-        try:
-            with os.scandir(folders.pop()) as entries:
-                for entry in entries:
-                    count += 1
-                    size += entry.stat(follow_symlinks=False).st_size
-                    if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:  # too deep or unreadable, and so a place to hide any amount
-            count += MOST_SCRATCH_FILES
-    if size > SCRATCH_BYTES or count > MOST_SCRATCH_FILES:
-        return f"{SCRATCH_BYTES >> 20} MiB or {MOST_SCRATCH_FILES:,} files of scratch space"
-    return None
-
-
-def _unlinked_bytes(thread: str, scratch: Path) -> int:
-    """Of files that have no name, and that a descriptor or a mapping keeps on the disk."""
-    sizes = {}
-    for line in Path(thread, "maps").read_bytes().split(b"\n"):
-        if line.endswith(b" (deleted)") and bytes(scratch) in line:
-            sizes[int(line.split()[4])] = _MAPPED_FILE_BYTES
-    with os.scandir(f"{thread}/fd") as descriptors:
-        for entry in descriptors:
-            with suppress(OSError):
-                if (file := entry.stat()).st_nlink == 0:
-                    sizes[file.st_ino] = file.st_size
-    return sum(sizes.values())

@@ -6,6 +6,9 @@ import os
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +17,16 @@ from code_review_env.sandbox.jobs import SandboxError
 from code_review_env.sandbox.processes import Lost
 from code_review_env.sandbox.repository import access, syscalls
 from code_review_env.sandbox.repository.checkout import Checkout, remove_folder
-from code_review_env.sandbox.repository.jobs import MEMORY_BYTES, SCRATCH_BYTES, Limits, Result, Run
+from code_review_env.sandbox.repository.jobs import (
+    MEMORY_BYTES,
+    SCRATCH_BYTES,
+    Limits,
+    Opening,
+    Result,
+    Run,
+)
+from code_review_env.sandbox.repository.nurseries import Nurseries
+from code_review_env.sandbox.repository.nursery import Nursery, Unfit
 from code_review_env.sandbox.repository.processes import ForkServer
 from code_review_env.sandbox.repository.results import result_of
 
@@ -60,6 +72,7 @@ class RepositorySandbox:
     _lock: threading.Lock
     _root: Path | None
     _server: ForkServer | None
+    _nurseries: Nurseries
 
     def __init__(self) -> None:
         self.proved = False
@@ -86,20 +99,27 @@ class RepositorySandbox:
         if self.proved:
             return
         require_layers()
+        for opening in (None, Opening()):
+            self._fly_canary(opening)
+        self.proved = True
+
+    def _fly_canary(self, opening: Opening | None) -> None:
         with tempfile.NamedTemporaryFile(dir=self.root) as decoy:
             code = _CANARY.format(decoy=decoy.name, canaries=_CANARIES)
-            result = self._run(Checkout(self.root, {}, {}), Run(Limits(10, 60), code))
+            run = Run(Limits(10, 60), code, opening=opening)
+            result = self._run(Checkout(self.root, {}, {}), run)
         if not result.passed:
             raise SandboxError(f"The sandbox's self-test failed: {result.stopped or result.output}")
         if result.output:
             raise SandboxError(f"The sandbox is not safe: a child could {result.output.strip()}")
-        self.proved = True
 
     def run(self, checkout: Checkout, run: Run) -> Result:
         self.prove()
         return self._run(checkout, run)
 
     def close(self) -> None:
+        for nursery in self._nurseries.take_all():
+            nursery.close()
         with self._lock:
             if self._server:
                 self._server.close()
@@ -111,23 +131,56 @@ class RepositorySandbox:
         for failures in range(_TRIES):
             server = self._running_server()
             try:
-                return self._run_on(server, checkout, run)
+                warm = run.opening and not failures and self._run_warm(server, checkout, run)
+                return warm or self._run_cold(server, checkout, run)
             except (Lost, OSError) as error:
                 cause = error
                 time.sleep(0.05 * failures)
         raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
 
-    def _run_on(self, server: ForkServer, checkout: Checkout, run: Run) -> Result:
-        scratch = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
+    def _run_cold(self, server: ForkServer, checkout: Checkout, run: Run) -> Result:
+        scratch = _new_scratch(checkout)
         try:
-            ruleset = access.ruleset(checkout.readable, scratch)
-            try:
-                ended = server.run(_job(checkout, run, scratch), ruleset, run.limits)
-            finally:
-                os.close(ruleset)
+            with _ruleset(checkout, scratch) as ruleset:
+                ended = server.run(_whole_job(checkout, run, scratch), ruleset, run.limits)
         finally:
             remove_folder(scratch)
         return result_of(ended, checkout, scratch)
+
+    def _run_warm(self, server: ForkServer, checkout: Checkout, run: Run) -> Result | None:
+        """None if it must start cold."""
+        opening = _opening_of(run)
+        key = (checkout.home, repr(opening))
+        if not (
+            nursery := self._nurseries.take(key) or self._opened(key, server, checkout, opening)
+        ):
+            return None
+        try:
+            ended = nursery.run(_own_part(run), run.limits)
+        except BaseException:
+            nursery.close()
+            raise
+        self._nurseries.put_back(key, nursery)
+        return ended and result_of(ended, checkout, nursery.scratch)
+
+    def _opened(
+        self, key: tuple[Path, str], server: ForkServer, checkout: Checkout, opening: Run
+    ) -> Nursery | None:
+        if self._nurseries.is_unfit(key) or not syscalls.asking_filter():
+            return None
+        nursery = Nursery(server, checkout, _new_scratch(checkout))
+        try:
+            with _ruleset(checkout, nursery.scratch) as ruleset:
+                nursery.open(
+                    _whole_job(checkout, opening, nursery.scratch, True), ruleset, opening.limits
+                )
+        except BaseException as error:
+            nursery.close()
+            if not isinstance(error, Unfit | Lost):
+                raise
+            self._nurseries.note_unfit(key)
+            return None
+        return nursery
 
     def _running_server(self) -> ForkServer:
         root = self.root
@@ -141,14 +194,16 @@ class RepositorySandbox:
     def _forget(self) -> None:
         self._lock = threading.Lock()
         self._root = self._server = None
+        self._nurseries = Nurseries()
 
     def _after_fork(self) -> None:
+        self._nurseries.abandon()
         if self._server:
             self._server.abandon()
         self._forget()
 
 
-def confinement_plan(limits: Limits) -> dict[str, Any]:
+def confinement_plan(limits: Limits, is_nursery: bool = False) -> dict[str, Any]:
     rlimits = {
         "RLIMIT_AS": MEMORY_BYTES,
         "RLIMIT_FSIZE": SCRATCH_BYTES,
@@ -157,18 +212,54 @@ def confinement_plan(limits: Limits) -> dict[str, Any]:
         # The server keeps the exact time. This one is for when the server itself is stuck.
         "RLIMIT_CPU": math.ceil(limits.cpu_seconds) + 10,
     }
-    bpf = syscalls.child_filter(access.abi() >= 3)
-    return {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
+    bpf = syscalls.child_filter(access.abi() >= 3, is_nursery)
+    plan = {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
+    if is_nursery:
+        plan |= {
+            "asking_filter": syscalls.asking_filter(),
+            "seccomp": syscalls.number_of("seccomp"),
+        }
+    return plan
 
 
-def _job(checkout: Checkout, run: Run, scratch: Path) -> dict[str, Any]:
+def _new_scratch(checkout: Checkout) -> Path:
+    return Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
+
+
+@contextmanager
+def _ruleset(checkout: Checkout, scratch: Path) -> Iterator[int]:
+    ruleset = access.ruleset(checkout.readable, scratch)
+    try:
+        yield ruleset
+    finally:
+        os.close(ruleset)
+
+
+def _opening_of(run: Run) -> Run:
+    """Without all that the runs of one nursery may differ in."""
+    assert run.opening is not None
+    tests = run.tests and replace(
+        run.tests, targets=run.opening.files or run.tests.targets, only=None, dropped=()
+    )
+    code = None if run.code is None else ""
+    return Run(run.limits, code, tests, opening=run.opening)
+
+
+def _own_part(run: Run) -> dict[str, Any]:
     tests = run.tests and {
         **vars(run.tests),
         "only": None if run.tests.only is None else frozenset(run.tests.only),
         "dropped": frozenset(run.tests.dropped),
     }
+    overlay = dict(run.overlay)
+    return {"code": run.code, "tests": tests, "overlay": overlay, "traceable": run.traceable}
+
+
+def _whole_job(
+    checkout: Checkout, run: Run, scratch: Path, is_nursery: bool = False
+) -> dict[str, Any]:
     return {
-        "confinement": confinement_plan(run.limits),
+        "confinement": confinement_plan(run.limits, is_nursery),
         "tree": str(checkout.tree),
         "bytecode": str(checkout.bytecode),
         "scratch": str(scratch),
@@ -177,10 +268,8 @@ def _job(checkout: Checkout, run: Run, scratch: Path) -> dict[str, Any]:
         "plugins": checkout.plugins,
         "configured": checkout.configured,
         "uses_caplog": checkout.uses_caplog or run.code is not None,
-        "code": run.code,
-        "tests": tests,
-        "overlay": dict(run.overlay),
-        "traceable": run.traceable,
+        "imports": run.opening.imports if run.opening else "",
+        **_own_part(run),
     }
 
 

@@ -2,6 +2,9 @@
 
 Landlock decides which files it may open. This filter refuses what Landlock doesn't govern: changing
 a file's mode, owner or dates, sockets, processes, and signals to others.
+
+A nursery must fork, and its children keep its filter. So for them the kernel asks the server before
+each fork and each signal.
 """
 
 import errno
@@ -35,17 +38,41 @@ _FCNTL = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030)
 _IOCTL = (0x5401, 0x541B, 0x5421, 0x5450, 0x5451)  # TCGETS, FIONREAD, FIONBIO, FIO(N)CLEX
 # Never SIGKILL, so that a child which dies of it was killed from outside, nor one that stops it.
 _SIGNALS = (0, 1, 2, 6, 10, 12, 14, 15)
+_FORK = 0x1200011  # the flags with which glibc calls `clone` for it
+_PR_SET_PDEATHSIG, _SIGKILL = 1, 9
 
 
 @cache
-def child_filter(landlock_governs_truncate: bool) -> bytes:
+def number_of(name: str) -> int:
+    import pyseccomp
+
+    return int(pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name))
+
+
+@cache
+def asking_filter() -> bytes:
+    """Goes with a nursery's `child_filter`. Empty where libseccomp or the kernel can't ask."""
+    import pyseccomp
+
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    try:
+        rules.add_rule(pyseccomp.NOTIFY, "clone", pyseccomp.Arg(0, pyseccomp.EQ, _FORK))
+        for name in ("kill", "tgkill"):
+            rules.add_rule(pyseccomp.NOTIFY, name)
+    except OSError:
+        return b""
+    return export_filter(rules)
+
+
+@cache
+def child_filter(landlock_governs_truncate: bool, is_nursery: bool = False) -> bytes:
     import pyseccomp
     from pyseccomp import EQ, MASKED_EQ, Arg
 
     rules = pyseccomp.SyscallFilter(pyseccomp.ERRNO(errno.EPERM))
 
     def allow(name: str, *conditions: Arg) -> None:
-        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:
+        if number_of(name) >= 0:
             rules.add_rule(pyseccomp.ALLOW, name, *conditions)
 
     for name in _FREE.split() + ["truncate"] * landlock_governs_truncate:
@@ -68,7 +95,13 @@ def child_filter(landlock_governs_truncate: bool) -> bytes:
         allow("fcntl", Arg(1, EQ, command))
     for request in _IOCTL:
         allow("ioctl", Arg(1, EQ, request))
+    at_itself = [] if is_nursery else [Arg(0, EQ, _OWN_PID)]
     for signal in _SIGNALS:
-        allow("kill", Arg(0, EQ, _OWN_PID), Arg(1, EQ, signal))
-        allow("tgkill", Arg(0, EQ, _OWN_PID), Arg(2, EQ, signal))
+        allow("kill", *at_itself, Arg(1, EQ, signal))
+        allow("tgkill", *at_itself, Arg(2, EQ, signal))
+    if is_nursery:
+        allow("clone", Arg(0, EQ, _FORK))
+        allow("prctl", Arg(0, EQ, _PR_SET_PDEATHSIG), Arg(1, EQ, _SIGKILL))
+        allow("recvmsg")
+        allow("wait4")
     return export_filter(rules)

@@ -10,7 +10,6 @@ import signal
 import sys
 import time
 from collections.abc import Generator
-from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -21,8 +20,9 @@ import _pytest.terminal
 import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
 
+from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause, empty_module
+
 CHANNEL = 3
-FILENAME = "reproducer.py"
 PROBES: set[int] = set()
 
 # They need a terminal or a writable tree, or collect garbage at the end of every run.
@@ -86,10 +86,8 @@ def _look_for_fixtures_only_where_they_are() -> None:
     manager._check_for_wrapped_fixture = lambda *_, **__: None  # it only warns
 
 
-def run(job: dict[str, Any]) -> int:
+def run(job: Job, pause: Pause) -> int:
     tests = job["tests"]
-    if tests["direct"]:
-        return _call_directly(job["code"], Path(job["tree"], tests["targets"][0]))
     arguments = [
         *tests["options"],
         *(f"-p{plugin}" for plugin in job["plugins"]),
@@ -105,11 +103,11 @@ def run(job: dict[str, Any]) -> int:
     config.invocation_params = type(config.invocation_params)(
         args=arguments, plugins=None, dir=Path.cwd()
     )
-    config.pluginmanager.register(_Recorder(tests))
+    config.pluginmanager.register(_Recorder(job, pause))
     if tests["quiet"]:
         _spare_the_output(config, keep_logs=job["uses_caplog"])
     if job["code"] is not None:
-        config.pluginmanager.register(_Reproducer(job["code"], tests["quiet"]))
+        config.pluginmanager.register(_Reproducer(job, pause))
     vars(_pytest.config)["get_config"] = lambda *_, **__: config
     status = pytest.main(arguments)
     if status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
@@ -126,27 +124,6 @@ def _spare_the_output(config: Any, keep_logs: bool) -> None:
     reporter = _pytest.terminal.TerminalReporter
     for hook in [name for name in vars(reporter) if name.startswith("pytest_runtest_log")]:
         delattr(reporter, hook)
-
-
-def _call_directly(code: str, beside: Path) -> int:
-    module = _load_reproducer(ast.parse(code, FILENAME), beside)
-    for name, test in list(vars(module).items()):
-        if name.startswith("test") and inspect.isfunction(test):
-            with suppress(pytest.skip.Exception, pytest.xfail.Exception):
-                test()
-    return 0
-
-
-def _load_reproducer(tree: ast.Module, beside: Path) -> ModuleType:
-    """Into the package of that test file, as pytest would import it."""
-    folder, names = beside.parent, ["reproducer"]
-    while (folder / "__init__.py").exists():
-        folder, names = folder.parent, [folder.name, *names]
-    sys.path.insert(0, str(folder))
-    module = sys.modules[".".join(names)] = ModuleType(".".join(names))
-    module.__file__, module.__package__ = str(beside), ".".join(names[:-1])
-    exec(compile(tree, FILENAME, "exec", dont_inherit=True), vars(module))
-    return module
 
 
 def _tell(**fields: Any) -> None:
@@ -169,9 +146,9 @@ def _interrupt(*_: object) -> None:
 
 
 class _Recorder:
-    def __init__(self, tests: dict[str, Any]) -> None:
-        self._tests, self._only = tests, tests["only"]
-        self._wanted = self._only and {part for name in self._only for part in name.split("::")}
+    def __init__(self, job: Job, pause: Pause) -> None:
+        self._job, self._pause, self._tests = job, pause, (tests := job["tests"])
+        self._wanted = {part for name in tests["only"] or () for part in name.split("::")}
         self._failed: set[str] = set()
         self._outcome, self._error, self._slept = "", "", 0.0
         if tests["each_cpu_seconds"]:
@@ -191,8 +168,13 @@ class _Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        dropped, only = self._tests["dropped"], self._only
-        names = zip(items, map(_name, items))
+        names = list(zip(items, map(_name, items)))
+        if self._job["code"] is None:
+            self._pause(None)
+        if (tests := self._job["tests"])["targets"] != self._tests["targets"]:
+            files = set(tests["targets"])  # a few of those that a nursery has collected
+            names = [(item, name) for item, name in names if name.partition("::")[0] in files]
+        self._tests, dropped, only = tests, tests["dropped"], tests["only"]
         items[:] = [
             i for i, name in names if name not in dropped and (only is None or name in only)
         ]
@@ -253,8 +235,8 @@ def _definition(item: Any) -> str:
 class _Reproducer:
     """Puts the code in the place of the run's one test file, so that it gets those fixtures."""
 
-    def __init__(self, code: str, quiet: bool) -> None:
-        self._code, self._quiet = code, quiet
+    def __init__(self, job: Job, pause: Pause) -> None:
+        self._job, self._pause = job, pause
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module:
@@ -263,10 +245,13 @@ class _Reproducer:
         return collector  # type: ignore[no-any-return]
 
     def _load(self, collector: pytest.Module) -> ModuleType:
-        tree = ast.parse(self._code, FILENAME)
-        if not self._quiet:
-            rewrite_asserts(tree, self._code.encode(), FILENAME, collector.config)
-        return _load_reproducer(tree, collector.path)
+        self._pause(module := empty_module(collector.path))
+        source = code = self._job["code"]
+        if not self._job["tests"]["quiet"]:
+            source = ast.parse(code, FILENAME)
+            rewrite_asserts(source, code.encode(), FILENAME, collector.config)
+        exec(compile(source, FILENAME, "exec", dont_inherit=True), vars(module))
+        return module
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pyfunc_call(self, pyfuncitem: Any) -> None:

@@ -1,0 +1,108 @@
+"""Within a child: loads a run's code as a test module, and calls simple tests without pytest.
+
+A session of pytest costs several times as much. Whatever needs one makes the run fail.
+"""
+
+import inspect
+import sys
+import unittest
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+
+FILENAME = "reproducer.py"
+
+Job = dict[str, Any]
+# Called where a run's own part begins, with the module that its code will fill. A nursery forks
+# there, and the job is then that of the run.
+Pause = Callable[[ModuleType | None], None]
+
+_SET_UP = ("setup", "teardown", "pytest_", "load_tests", "__test__")
+
+
+def empty_module(beside: Path) -> ModuleType:
+    """In the package of that test file, as pytest would import it."""
+    folder, names = beside.parent, ["reproducer"]
+    while (folder / "__init__.py").exists():
+        folder, names = folder.parent, [folder.name, *names]
+    sys.path.insert(0, str(folder))
+    module = sys.modules[".".join(names)] = ModuleType(".".join(names))
+    module.__file__, module.__package__ = str(beside), ".".join(names[:-1])
+    return module
+
+
+def call_tests(job: Job, pause: Pause) -> int:
+    module = empty_module(Path(job["tree"], job["tests"]["targets"][0]))
+    pause(module)
+    exec(compile(job["code"], FILENAME, "exec", dont_inherit=True), vars(module))
+    try:
+        _call_tests_in(module, lambda: module)
+    except BaseException:
+        return 1  # with no traceback, which costs more than the test
+    return 0
+
+
+def _call_tests_in(holder: Any, instance: Callable[[], Any]) -> None:
+    names = _names_in(holder)
+    _require(not any(name.startswith((*_SET_UP, "pytestmark")) for name in names))
+    if inspect.isclass(holder) and issubclass(holder, unittest.TestCase):
+        return _run_test_case(holder)
+    for name in names:
+        value = getattr(holder, name)
+        if not inspect.isclass(value):
+            if name.startswith("test") and callable(value):
+                for arguments in _parameters(value):
+                    with suppress(pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest):
+                        _require(getattr(instance(), name)(**arguments) is None)
+        elif issubclass(value, unittest.TestCase) or _is_test_class(name, value):
+            _call_tests_in(value, value)
+
+
+def _names_in(holder: Any) -> list[str]:
+    """In the order of their definitions, which is pytest's."""
+    sources = inspect.getmro(holder)[-2::-1] if inspect.isclass(holder) else [holder]
+    return [*dict.fromkeys(name for source in sources for name in vars(source))]
+
+
+def _is_test_class(name: str, value: Any) -> bool:
+    is_plain = value.__init__ is object.__init__ and value.__new__ is object.__new__
+    return name.startswith("Test") and is_plain
+
+
+def _run_test_case(case: type[unittest.TestCase]) -> None:
+    loader, result = unittest.TestLoader(), unittest.TestResult()
+    tests = (getattr(case, name) for name in loader.getTestCaseNames(case))
+    _require(not any(hasattr(test, "pytestmark") for test in tests))
+    vars(result)["_exc_info_to_string"] = lambda *_: ""
+    _require(loader.loadTestsFromTestCase(case).run(result).wasSuccessful())
+
+
+def _parameters(test: Any) -> Iterator[dict[str, Any]]:
+    tables = [_table(mark) for mark in getattr(test, "pytestmark", ())]
+    for rows in product(*tables):
+        yield {name: value for row in rows for name, value in row.items()}
+
+
+def _table(mark: pytest.Mark) -> list[dict[str, Any]]:
+    _require(mark.name == "parametrize" and set(mark.kwargs) <= {"ids"})
+    names, rows = mark.args
+    is_bare = isinstance(names, str) and "," not in names
+    names = names.replace(",", " ").split() if isinstance(names, str) else names
+    table = []
+    for row in rows:
+        if isinstance(row, type(pytest.param())):
+            _require(not row.marks)
+            table.append(dict(zip(names, row.values, strict=True)))
+        else:
+            table.append(dict(zip(names, [row] if is_bare else row, strict=True)))
+    return table
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise RuntimeError("a test failed, or needs pytest")

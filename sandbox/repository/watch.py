@@ -1,0 +1,135 @@
+"""The watch that the server keeps on a child while it runs."""
+
+import os
+import select
+import socket
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from code_review_env.sandbox.clock import Clock
+from code_review_env.sandbox.repository.access import syscall
+from code_review_env.sandbox.repository.jobs import (
+    MOST_SCRATCH_FILES,
+    MOST_THREADS,
+    OUTPUT_BYTES,
+    SCRATCH_BYTES,
+    Limits,
+)
+
+_INSPECTION_SECONDS = 0.025
+_RECORD_BYTES = 64 << 20
+_PIDFD_OPEN = 434
+_MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
+
+
+class Heard(NamedTuple):
+    stopped: str | None  # the limit that it passed, as a sentence
+    output: bytes
+    records: bytes
+
+
+class Child(NamedTuple):
+    pid: int
+    output: socket.socket
+    channel: socket.socket
+    scratch: Path
+
+
+@contextmanager
+def handle_of(pid: int) -> Iterator[int]:
+    """A descriptor that can be read once the process has ended."""
+    handle = syscall(_PIDFD_OPEN, pid, 0)
+    try:
+        yield handle
+    finally:
+        os.close(handle)
+
+
+def watch(
+    child: Child, limits: Limits, until: int, errands: Mapping[int, Callable[[], bool]]
+) -> Heard:
+    """Reads what the child says until `until` can be read, or until it passes a limit.
+
+    An errand is run whenever its descriptor is ready, for as long as it returns True.
+    """
+    output, records = bytearray(), bytearray()
+    streams = {child.output.fileno(): output, child.channel.fileno(): records}
+    clock, poll = Clock(child.pid, limits.cpu_seconds, limits.wall_seconds), select.poll()
+    for fd in (until, *streams, *errands):
+        poll.register(fd, select.POLLIN)
+    heard, heard_at, stopped = 0, 0.0, None
+    inspect_at = time.monotonic() + _INSPECTION_SECONDS
+    while not stopped:
+        ready = [fd for fd, _ in poll.poll(_INSPECTION_SECONDS * 1000)]
+        if ready == [until]:
+            break
+        for fd in ready:
+            if fd != until and not (_read(fd, streams[fd]) if fd in streams else errands[fd]()):
+                poll.unregister(fd)
+        if len(records) > heard:
+            heard, heard_at = len(records), clock.wall_used
+        if len(output) > OUTPUT_BYTES or len(records) > _RECORD_BYTES:
+            stopped = f"It printed more than {OUTPUT_BYTES >> 20} MiB, and was stopped."
+        elif clock.is_up():
+            stopped = (
+                f"It timed out. It gets {limits.cpu_seconds:g} s of CPU time, and "
+                f"{limits.wall_seconds:g} s by the clock."
+            )
+        elif clock.wall_used - heard_at > limits.silent_seconds:
+            stopped = f"One test took over {limits.silent_seconds:g} s, and the run was stopped."
+        elif time.monotonic() >= inspect_at:
+            if too_much := excess(child.pid, child.scratch):
+                stopped = f"It used more than {too_much}, and was stopped."
+            inspect_at = time.monotonic() + _INSPECTION_SECONDS
+    return Heard(stopped, bytes(output), bytes(records))
+
+
+def _read(fd: int, into: bytearray) -> bool:
+    data = b""
+    with suppress(ConnectionError):
+        data = os.read(fd, 1 << 16)
+    into += data
+    return bool(data)
+
+
+def excess(pid: int, scratch: Path) -> str | None:
+    """No kernel limit bounds these for one process, short of a cgroup."""
+    size = count = 0
+    with suppress(OSError):
+        if len(threads := os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
+            return f"{MOST_THREADS} threads"
+        # The first thread may have ended, and then shows nothing.
+        size = sum(_unlinked_bytes(f"/proc/{pid}/task/{t}", scratch) for t in threads[-1:])
+    folders = [str(scratch)]
+    while folders and count <= MOST_SCRATCH_FILES:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # too deep or unreadable, and so a place to hide any amount
+            count += MOST_SCRATCH_FILES
+    if size > SCRATCH_BYTES or count > MOST_SCRATCH_FILES:
+        return f"{SCRATCH_BYTES >> 20} MiB or {MOST_SCRATCH_FILES:,} files of scratch space"
+    return None
+
+
+def _unlinked_bytes(thread: str, scratch: Path) -> int:
+    """Of files that have no name, and that a descriptor or a mapping keeps on the disk."""
+    sizes = {}
+    for line in Path(thread, "maps").read_bytes().split(b"\n"):
+        if line.endswith(b" (deleted)") and bytes(scratch) in line:
+            sizes[int(line.split()[4])] = _MAPPED_FILE_BYTES
+    with os.scandir(f"{thread}/fd") as descriptors:
+        for entry in descriptors:
+            with suppress(OSError):
+                if (file := entry.stat()).st_nlink == 0:
+                    sizes[file.st_ino] = file.st_size
+    return sum(sizes.values())
