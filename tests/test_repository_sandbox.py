@@ -198,7 +198,7 @@ def test_the_canary_notices_a_missing_filter(sandbox, monkeypatch):
     import pyseccomp
 
     allow_all = export_filter(pyseccomp.SyscallFilter(pyseccomp.ALLOW))
-    monkeypatch.setattr(syscalls, "child_filter", lambda _: allow_all)
+    monkeypatch.setattr(syscalls, "child_filter", lambda *_: allow_all)
     with pytest.raises(SandboxError, match="(?s)not safe.*mode.*socket.*start a process"):
         sandbox.prove()
 

@@ -18,13 +18,12 @@ Line = tuple[str, int]
 
 def placed(
     candidate: Candidate,
-    witness: str,
     all_edits: Sequence[LineEdit],
     head: Tree,
     mended: Tree,
     changed: Mapping[str, Sequence[int]],
 ) -> Defect | None:
-    """None if nothing in the diff leads to it."""
+    """Without a witness as yet. None if nothing in the diff leads to it."""
     own = [(e.path, n) for e in candidate.edits for n in _in_head(e, all_edits, head)]
     in_diff = [(path, n) for path, numbers in changed.items() if is_source(path) for n in numbers]
     # A fix's new import is not where the bug is.
@@ -41,7 +40,7 @@ def placed(
         kind=candidate.kind,
         also=(*more, *_places(head, calling)),
         edits=candidate.edits,
-        witness=witness,
+        witness="",
     )
 
 

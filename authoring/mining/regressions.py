@@ -96,9 +96,10 @@ class _Search:
         """New code that never worked is no regression, but its commit isn't sound either."""
         if not _SAYS_FIX.search(self._fix.title) or _SAYS_COSMETIC.search(self._fix.title):
             return []
-        blamed = set()
+        blamed, in_git = set(), self._project.history.tree(self._parent)
         for path, found in self._fix.hunks.items():
-            if lines := {n + 1 for old, _ in found for n in old or [old.start - 1] if n >= 0}:
+            lines = {n + 1 for old, _ in found for n in old or [old.start - 1] if n >= 0}
+            if lines and path in in_git:  # and is not one that a build would write
                 blamed |= self._project.history.blame(self._parent, path, sorted(lines))
         # A small fix touches only faulty lines. A larger one must be shown to mend the commit.
         is_small = self._fix.size <= _SMALL_FIX_LINES

@@ -116,7 +116,7 @@ class _Family:
         diff = tree_diff(base, head)
         changed, defects = changed_lines(diff), []
         for candidate, witnesses in faults:
-            defect = placed(candidate, "", edits, head, mended.tree, changed)
+            defect = placed(candidate, edits, head, mended.tree, changed)
             witness = defect and next((w for w in witnesses if _proves(mended, candidate, w)), None)
             if not (defect and witness):
                 return None

@@ -6,6 +6,7 @@ import re
 import struct
 import sys
 import sysconfig
+import zoneinfo
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -79,7 +80,7 @@ def _rule(path: Path, rights: int) -> Rule:
 def _system_rules() -> list[Rule]:
     standard = Path(sysconfig.get_path("stdlib"))
     wanted = {
-        **dict.fromkeys(map(Path, _SYSTEM_FILES.split()), _READ),
+        **dict.fromkeys(map(Path, [*_SYSTEM_FILES.split(), *zoneinfo.TZPATH]), _READ),
         standard: _READ_DIR,  # unless it holds no packages, and the next line allows it whole
         **{p: _READ for f in (standard, *_library_folders()) for p in _without_packages(f)},
         Path(os.devnull): _READ_FILE | _WRITE_FILE,

@@ -1,7 +1,7 @@
 """The server's end of a nursery: a child that has done a run's opening, and forks for each run.
 
-It has run the repository's code, so nothing that keeps the machine safe rests on it. The kernel asks
-us before it lets the nursery fork, and we allow one fork for each run. Between runs it is stopped.
+It has run the repository's code, so nothing that keeps the machine safe rests on it. The kernel
+asks us before it lets the nursery fork, and we allow one fork a run. Between runs it is stopped.
 """
 
 import errno
@@ -12,6 +12,7 @@ import select
 import signal
 import socket
 import struct
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from code_review_env.sandbox.repository.watch import Child, excess, handle_of, w
 
 _PATIENCE_SECONDS = 10
 _MOST_QUESTIONS = 10_000  # in one run, which then waits for its time to run out
+_INSPECTION_SECONDS = 0.25  # of being awake; in a long run, the watch inspects it too
 _OWN_DESCRIPTORS = 6  # three streams, the channel, the bytecode and the orders
 _PIDFD_SEND_SIGNAL = 424
 # From linux/seccomp.h.
@@ -47,6 +49,7 @@ class Nursery:
         self.size = self._pid = 0  # its own memory in bytes
         self._descriptors = ExitStack()
         self._may_fork, self._running, self._questions = False, 0, 0
+        self._unwatched_seconds = 0.0
 
     def open(self, job: dict[str, Any], ruleset: int, limits: Limits) -> None:
         """Raises Unfit."""
@@ -68,6 +71,7 @@ class Nursery:
 
     def run(self, job: dict[str, Any], limits: Limits) -> Ended | None:
         """None if the job's overlay comes too late. After an error, close the nursery."""
+        woken = time.monotonic()
         with ExitStack() as stack:
             child = self._fork(stack)
             handle = stack.enter_context(handle_of(child.pid))
@@ -82,8 +86,13 @@ class Nursery:
             report = self._receive(self._orders, protocol.HEADER_BYTES)
         os.killpg(self._pid, signal.SIGSTOP)
         empty_folder(self.scratch)
-        if not report or os.path.exists(f"/proc/{child.pid}") or excess(self._pid, self.scratch):
+        if not report or os.path.exists(f"/proc/{child.pid}"):
             raise Lost("a nursery is gone, or did not reap its child")
+        self._unwatched_seconds += time.monotonic() - woken
+        if self._unwatched_seconds > _INSPECTION_SECONDS:
+            self._unwatched_seconds = 0
+            if self._has_what_forks_would_share_or_lose() or excess([self._pid], self.scratch):
+                raise Lost("a nursery has taken more than it opened with")
         return heard and ended(protocol.read_header(report)[1] & 0xFFFF, heard)
 
     def close(self) -> None:
@@ -116,7 +125,8 @@ class Nursery:
         if not (greeting := self._receive(channel, protocol.HEADER_BYTES)):
             raise Lost("a nursery did not fork")
         channel.settimeout(_PATIENCE_SECONDS)
-        return Child(protocol.read_header(greeting)[1] & 0x3FFFFF, output, channel, self.scratch)
+        pid = protocol.read_header(greeting)[1] & 0x3FFFFF
+        return Child(pid, output, channel, self.scratch, nursery=(self._pid,))
 
     def _receive(self, source: socket.socket, size: int) -> bytes:
         clock = Clock(self._running or self._pid, wall_seconds=_PATIENCE_SECONDS)

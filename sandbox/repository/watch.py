@@ -4,7 +4,7 @@ import os
 import select
 import socket
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,7 @@ class Child(NamedTuple):
     output: socket.socket
     channel: socket.socket
     scratch: Path
+    nursery: tuple[int, ...] = ()  # its id, if the child has one: they share their limits
 
 
 @contextmanager
@@ -81,7 +82,7 @@ def watch(
         elif clock.wall_used - heard_at > limits.silent_seconds:
             stopped = f"One test took over {limits.silent_seconds:g} s, and the run was stopped."
         elif time.monotonic() >= inspect_at:
-            if too_much := excess(child.pid, child.scratch):
+            if too_much := excess([child.pid, *child.nursery], child.scratch):
                 stopped = f"It used more than {too_much}, and was stopped."
             inspect_at = time.monotonic() + _INSPECTION_SECONDS
     return Heard(stopped, bytes(output), bytes(records))
@@ -95,14 +96,15 @@ def _read(fd: int, into: bytearray) -> bool:
     return bool(data)
 
 
-def excess(pid: int, scratch: Path) -> str | None:
+def excess(pids: Iterable[int], scratch: Path) -> str | None:
     """No kernel limit bounds these for one process, short of a cgroup."""
     size = count = 0
-    with suppress(OSError):
-        if len(threads := os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
-            return f"{MOST_THREADS} threads"
-        # The first thread may have ended, and then shows nothing.
-        size = sum(_unlinked_bytes(f"/proc/{pid}/task/{t}", scratch) for t in threads[-1:])
+    for pid in pids:
+        with suppress(OSError):
+            if len(threads := os.listdir(f"/proc/{pid}/task")) > MOST_THREADS:
+                return f"{MOST_THREADS} threads"
+            # The first thread may have ended, and then shows nothing.
+            size += sum(_unlinked_bytes(f"/proc/{pid}/task/{t}", scratch) for t in threads[-1:])
     folders = [str(scratch)]
     while folders and count <= MOST_SCRATCH_FILES:
         try:
