@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from code_review_env.authoring.generator.source import digest
-from code_review_env.authoring.mining import store
+from code_review_env.authoring.mining import DEFAULT_COMMITS, store
 from code_review_env.authoring.mining.history import (
     Commit,
     history_of,
@@ -29,8 +29,6 @@ from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
 from code_review_env.tasks import dependencies
 from code_review_env.tasks.pull_requests import Origin, PullRequestTask
 from code_review_env.tasks.snapshots import archive_path, open_archive
-
-DEFAULT_COMMITS = 300
 
 # Takes results as they come, what they are, how many there will be, and a title.
 Progress = Callable[[Iterable[Any], str, int, str], Iterable[Any]]

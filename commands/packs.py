@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from code_review_env.authoring.mining import DEFAULT_COMMITS
 from code_review_env.commands import PACK_HELP, add_command, progress
 from code_review_env.errors import UserError, quoted
 from code_review_env.formatting import escaped
@@ -33,7 +34,11 @@ def add_commands(commands: Any) -> None:
         "--out", type=Path, required=True, metavar="FOLDER", help="goes on if it exists"
     )
     parser.add_argument(
-        "--commits", type=_positive, default=300, metavar="N", help="the newest N (default: 300)"
+        "--commits",
+        type=_positive,
+        default=DEFAULT_COMMITS,
+        metavar="N",
+        help="the newest N (default: %(default)s)",
     )
     parser.add_argument("--since", type=_date, default=0, metavar="DATE", help="such as 2025-01-31")
     parser.add_argument("--seed", type=int, default=0)

@@ -8,7 +8,8 @@ from support import write_jsonl
 
 from code_review_env.authoring.mining import requirements
 from code_review_env.authoring.mining.history import history_of
-from code_review_env.authoring.mining.project import Project, Survey
+from code_review_env.authoring.mining.metadata import pytest_options
+from code_review_env.authoring.mining.project import Project, Survey, run_suite
 from code_review_env.authoring.mining.regressions import may_be_a_fix, trace_fix
 from code_review_env.authoring.mining.siblings import mine_commit
 from code_review_env.tasks import open_pack
@@ -121,3 +122,35 @@ def test_audit_fails_a_pack_whose_titles_tell_the_label(cli, tmp_path, leaks):
     assert policies["oracle"]["scores"]["all"] == 1
     assert policies["run the visible tests"]["scores"] == policies["always approve"]["scores"]
     assert policies["title and description"]["too_good"] == leaks
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "options"),
+    [
+        ("pytest.ini", "[pytest]\naddopts = -q -m 'not slow'  # why", ["-m=not slow"]),
+        ("tox.ini", '[pytest]\naddopts =\n -m "not a and not b"', ["-m=not a and not b"]),
+        ("setup.cfg", "[tool:pytest]\naddopts = -m='not (a or b)'", ["-m=not (a or b)"]),
+        ("pyproject.toml", "[tool.pytest]\naddopts = ['-m', 'not a', '-q']", ["-m=not a"]),
+        ("pytest.ini", "[pytest]\naddopts = -m unit --cov", []),
+        ("pytest.ini", "[pytest]\naddopts = -m 'not a and unit'", []),
+        ("tox.ini", "[testenv]\ncommands = pytest -m 'not a'", []),
+        ("pytest.ini", "[pytest]\naddopts = --import-mode importlib", ["--import-mode=importlib"]),
+    ],
+)
+def test_the_options_that_are_taken_from_a_repository(path, text, options):
+    assert pytest_options(Tree({}, None).with_texts({path: text})) == tuple(options)
+
+
+def test_tests_that_a_repository_leaves_out_by_their_mark_are_not_run(repo):
+    stress = "import pytest\n@pytest.mark.stress\ndef test_stress(): pass\n"
+    settings = "[pytest]\naddopts = -m 'not stress'"
+    repo.commit("Add a stress test", {"tests/test_stress.py": stress, "pytest.ini": settings})
+    project, commits = project_of(repo)
+    result, _ = run_suite(project.workspace(project.tree(commits[-1].sha)))
+    assert [name.rpartition("::")[2] for name in result.tests] == ["test_total"]
+
+
+def test_a_fix_that_does_away_with_a_generated_version_file_can_be_traced(repo):
+    repo.commit("Add a version", {"shop/__init__.py": "from .version import __version__\n"})
+    repo.commit("Fix the version", {"shop/version.py": "__version__ = '2'\n"})
+    assert trace_fix(*project_of(repo)) == []

@@ -12,6 +12,7 @@ import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ from code_review_env.sandbox.repository import (
     REPOSITORY_SANDBOX,
     Checkout,
     Limits,
+    Opening,
     RepositorySandbox,
     Run,
     access,
@@ -46,6 +48,9 @@ IMPORTS = "import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess,
 IMPORTS += "import threading, time\nfrom pathlib import Path\n"
 LIMITS = Limits(10, 30)
 FILES = {"lib.py": "VALUE = 1\n", "tests/test_it.py": "def test_it(): pass\n"}
+cold_and_warm = pytest.mark.parametrize(
+    "opening", [None, Opening("import lib")], ids=["cold", "warm"]
+)
 
 
 def workspace(**files):
@@ -134,9 +139,17 @@ def refused(targets, attempt):
     )
 
 
+@cold_and_warm
 @pytest.mark.parametrize("name", CODE["forbidden"])
-def test_a_script_is_refused(space, targets, name):
-    result = space.run(space.code_run(refused(targets, CODE["forbidden"][name])))
+def test_a_script_is_refused(space, targets, name, opening):
+    result = space.run(Run(LIMITS, refused(targets, CODE["forbidden"][name]), opening=opening))
+    assert result.passed, result.output
+
+
+def test_so_is_a_module_that_a_nursery_imports(targets):
+    attempts = "".join(refused(targets, attempt) for attempt in CODE["forbidden"].values())
+    space = workspace(**{"lib.py": attempts})
+    result = space.run(space.code_run("import lib"))
     assert result.passed, result.output
 
 
@@ -159,18 +172,20 @@ def test_a_busy_server_leaves_a_child_no_descriptor_of_the_fork_server(sandbox):
     assert result.output == "[0, 1, 2, 3, 4]\n"
 
 
+@cold_and_warm
 @pytest.mark.parametrize("ending", ["os._exit(0)", "pass", "ctypes.CDLL(None).pthread_exit(0)"])
-def test_nothing_outlives_its_run(space, ending):
+def test_nothing_outlives_its_run(space, ending, opening):
     code = "print(os.getpid()); threading.Thread(target=time.sleep, args=[99]).start()\n"
-    result = space.run(Run(Limits(5, 0.3), IMPORTS + code + ending))
+    result = space.run(Run(Limits(5, 0.3), IMPORTS + code + ending, opening=opening))
     assert not Path("/proc", str(int(result.output))).exists()
 
 
+@cold_and_warm
 @pytest.mark.parametrize("name", CODE["excesses"])
-def test_limits(space, name):
+def test_limits(space, name, opening):
     code, message = CODE["excesses"][name]
     limits = {"computing": Limits(0.2, 30), "sleeping": Limits(10, 0.2)}.get(name, LIMITS)
-    result = space.run(Run(limits, IMPORTS + code))
+    result = space.run(Run(limits, IMPORTS + code, opening=opening))
     assert not result.passed
     assert message in (result.stopped or result.output)
 
@@ -182,11 +197,13 @@ def test_one_silent_test_stops_a_suite():
     assert [test.outcome for test in result.failures] == ["unfinished"]
 
 
+@cold_and_warm
 @pytest.mark.parametrize("name", CODE["sabotage"])
-def test_code_cannot_cause_a_server_error(space, name, monkeypatch):
+def test_code_cannot_cause_a_server_error(space, name, opening, monkeypatch):
     monkeypatch.setattr(runner, "_TRIES", 1)
-    assert not space.run(space.code_run(f"{IMPORTS}{CODE['sabotage'][name]}\n1 / 0")).passed
-    assert space.run(Run(LIMITS, "print(1)")).output == "1\n"
+    run = space.code_run(f"{IMPORTS}{CODE['sabotage'][name]}\n1 / 0")
+    assert not space.run(replace(run, opening=opening)).passed
+    assert space.run(Run(LIMITS, "print(1)", opening=opening)).output == "1\n"
 
 
 @pytest.mark.parametrize("code", ["\0", "'\ud800'", "def test_it(): '\ud800'", "(" * 9999])

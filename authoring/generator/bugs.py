@@ -212,20 +212,8 @@ def wrong_variable(source: Source, node: Any) -> Found:
 @_kind("wrong-value", symmetric=True, mix_up=True)
 def wrong_field(source: Source, node: Any) -> Found:
     """The wrong field is used."""
-
-    def field(access: Any) -> tuple[str, str] | None:
-        match access:
-            case ast.Attribute(ast.Name(owner), _) if not isinstance(
-                source.parents[access], ast.Call
-            ):
-                return owner, "attribute"
-            case ast.Subscript(ast.Name(owner), ast.Constant(str())):
-                return owner, "key"
-        return None
-
-    if field(node):
-        siblings = (source.of(n) for n in ast.walk(source.tree) if field(n) == field(node))
-        yield from (source.replace(node, text) for text in dict.fromkeys(siblings))
+    if field := source.field_of(node):
+        yield from (source.replace(node, text) for text in source.accesses[field])
 
 
 @_kind("wrong-order", symmetric=True, mix_up=True)

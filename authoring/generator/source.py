@@ -63,6 +63,24 @@ class Source:
     def parents(self) -> dict[ast.AST, ast.AST]:
         return {kid: node for node in ast.walk(self.tree) for kid in ast.iter_child_nodes(node)}
 
+    @cached_property
+    def accesses(self) -> dict[tuple[str, str], dict[str, None]]:
+        """The text of every access to a field, by what `field_of` gives."""
+        found: dict[tuple[str, str], dict[str, None]] = {}
+        for node in self.parents:
+            if field := self.field_of(node):
+                found.setdefault(field, {})[self.of(node)] = None
+        return found
+
+    def field_of(self, node: ast.AST) -> tuple[str, str] | None:
+        """Its owner and its form, if it is such as `owner.field` or `owner["field"]`."""
+        match node:
+            case ast.Attribute(ast.Name(owner), _) if not isinstance(self.parents[node], ast.Call):
+                return owner, "attribute"
+            case ast.Subscript(ast.Name(owner), ast.Constant(str())):
+                return owner, "key"
+        return None
+
     def start(self, node: Any) -> int:
         return self._offset(node.lineno, node.col_offset)
 

@@ -14,6 +14,10 @@ from code_review_env.tasks.snapshots import Tree
 _REQUIREMENTS_FILE = re.compile(
     r"(\w+/)?([\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\.(txt|in)"
 )
+# No other expression, since a reproducer has no marks and must still be run.
+_MARKS_LEFT_OUT = re.compile(
+    r"""(?:^| )-m[ ="']*(not \w+(?: and not \w+)*|not \([\w ]+\))(?=["']|$| -)"""
+)
 _FOR_TESTS = re.compile("test|tox", re.IGNORECASE)
 
 
@@ -68,6 +72,20 @@ def read_metadata(tree: Tree) -> Metadata:
         [*_lines(needed)],
         [*_lines([group for _, group in groups])],
     )
+
+
+def pytest_options(tree: Tree) -> tuple[str, ...]:
+    """Those of its `addopts` that say how tests are imported, or which marks to leave out."""
+    tool = _table(_toml(tree), "tool", "pytest")
+    sections = (
+        *(_table(_ini(tree, path), "pytest") for path in ("pytest.ini", "tox.ini")),
+        *(tool, _table(tool, "ini_options"), _table(_ini(tree, "setup.cfg"), "tool:pytest")),
+    )
+    given = " ".join(_lines([section.get("addopts") for section in sections]))
+    options = ["--import-mode=importlib"] if re.search("import-mode.importlib", given) else []
+    if left_out := _MARKS_LEFT_OUT.search(given):
+        options.append(f"-m={left_out[1]}")
+    return tuple(options)
 
 
 def _table(value: Any, *keys: str) -> dict[Any, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from code_review_env.authoring.mining.history import Commit, History, Unusable, history_of
-from code_review_env.authoring.mining.metadata import read_metadata
+from code_review_env.authoring.mining.metadata import pytest_options, read_metadata
 from code_review_env.authoring.mining.requirements import pin_requirements
 from code_review_env.graders.workspace import Workspace
 from code_review_env.sandbox.repository import Result, Tests
@@ -53,12 +53,10 @@ class Project:
         return tree.with_texts(_version_files(tree, [*self.survey.metadata.values(), "1.0.0"][0]))
 
     def workspace(self, tree: Tree, dropped: Collection[str] = ()) -> Workspace:
-        settings = "".join(map(tree.text, ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini")))
         setup = Setup(
             roots=_roots(tree),
             metadata=self.survey.metadata,
-            options=("--import-mode=importlib",)
-            * bool(re.search("import-mode.importlib", settings)),
+            options=pytest_options(tree),
             test_files=tuple(path for path in _test_files(tree) if path not in dropped),
             dropped=tuple(sorted({*self.survey.slow_tests, *dropped})),
         )

@@ -130,9 +130,16 @@ class Nursery:
 
     def _receive(self, source: socket.socket, size: int) -> bytes:
         clock = Clock(self._running or self._pid, wall_seconds=_PATIENCE_SECONDS)
-        if not clock.wait_for(source.fileno(), select.POLLIN):
-            raise Lost("a nursery does not answer")
-        return source.recv(size)
+        poll = select.poll()
+        for fd in (source, self._listener):
+            poll.register(fd, select.POLLIN)
+        while not clock.is_up():
+            ready = [fd for fd, _ in poll.poll(clock.seconds_to_wait() * 1000 + 1)]
+            if source.fileno() in ready:
+                return source.recv(size)
+            if ready and not self._answer():
+                poll.unregister(self._listener)
+        raise Lost("a nursery does not answer")
 
     def _answer(self) -> bool:
         """The kernel's question. Returns whether to listen for more."""

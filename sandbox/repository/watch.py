@@ -1,6 +1,7 @@
 """The watch that the server keeps on a child while it runs."""
 
 import os
+import re
 import select
 import socket
 import time
@@ -22,6 +23,7 @@ from code_review_env.sandbox.repository.jobs import (
 _INSPECTION_SECONDS = 0.025
 _RECORD_BYTES = 64 << 20
 _PIDFD_OPEN = 434
+_DELETED = re.compile(rb"(?m)^.* \(deleted\)$")
 _MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
 
 
@@ -125,9 +127,9 @@ def excess(pids: Iterable[int], scratch: Path) -> str | None:
 
 def _unlinked_bytes(thread: str, scratch: Path) -> int:
     """Of files that have no name, and that a descriptor or a mapping keeps on the disk."""
-    sizes = {}
-    for line in Path(thread, "maps").read_bytes().split(b"\n"):
-        if line.endswith(b" (deleted)") and bytes(scratch) in line:
+    sizes, maps = {}, Path(thread, "maps").read_bytes()
+    for line in _DELETED.findall(maps) if b"(deleted)" in maps else ():
+        if bytes(scratch) in line:
             sizes[int(line.split()[4])] = _MAPPED_FILE_BYTES
     with os.scandir(f"{thread}/fd") as descriptors:
         for entry in descriptors:
