@@ -12,8 +12,7 @@ from typing import Literal
 
 from cachetools import LRUCache, cached
 
-from code_review_env.graders.syntax import parse_or_none
-from code_review_env.parsing import compile_file_quietly
+from code_review_env.parsing import compile_file_quietly, parse_quietly
 from code_review_env.sandbox.repository import (
     REPOSITORY_SANDBOX,
     Checkout,
@@ -41,6 +40,7 @@ _IMPLICIT_SET_UP = re.compile(
     rb"|python_(classes|functions)"
 )
 _SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
+_NOT_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _PRELOADED = {*sys.stdlib_module_names, "pytest"}
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
 
@@ -101,7 +101,11 @@ class Workspace:
 
     def _first_imports(self, code: str) -> Iterator[str]:
         """Of modules alone, so that code which takes other names from them has the same."""
-        for statement in getattr(parse_or_none(code), "body", ()):
+        try:
+            statements = parse_quietly(code).body
+        except _NOT_CODE:
+            return
+        for statement in statements:
             if isinstance(statement, ast.Import):
                 names = [alias.name for alias in statement.names]
                 yield from (f"import {name}" for name in names if not self._is_preloaded(name))
@@ -148,7 +152,7 @@ def bytecode(path: str, source: bytes) -> bytes:
     """Empty for a file that doesn't compile, whose error the child then finds for itself."""
     try:
         return marshal.dumps(compile_file_quietly(source, path))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except _NOT_CODE:
         return b""
 
 

@@ -1,7 +1,6 @@
 """The idle nurseries, within one budget however many repositories there are."""
 
 import threading
-from collections.abc import Hashable
 
 from cachetools import LRUCache
 
@@ -15,15 +14,15 @@ _REMEMBERED_FAILURES = 4096
 class Nurseries:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._idle: list[tuple[Hashable, Nursery]] = []  # the longest unused first
-        self._unfit: LRUCache[Hashable, bool] = LRUCache(_REMEMBERED_FAILURES)
+        self._idle: list[tuple[str, Nursery]] = []  # the longest unused first
+        self._unfit: LRUCache[str, bool] = LRUCache(_REMEMBERED_FAILURES)
 
-    def take(self, key: Hashable) -> Nursery | None:
+    def take(self, key: str) -> Nursery | None:
         with self._lock:
             found = [at for at, (other, _) in enumerate(self._idle) if other == key]
             return self._idle.pop(found[-1])[1] if found else None
 
-    def put_back(self, key: Hashable, nursery: Nursery) -> None:
+    def put_back(self, key: str, nursery: Nursery) -> None:
         surplus = []
         with self._lock:
             (idle := self._idle).append((key, nursery))
@@ -42,10 +41,10 @@ class Nurseries:
         for _, nursery in self._idle:
             nursery.abandon()
 
-    def is_unfit(self, key: Hashable) -> bool:
+    def is_unfit(self, key: str) -> bool:
         with self._lock:
             return key in self._unfit
 
-    def note_unfit(self, key: Hashable) -> None:
+    def note_unfit(self, key: str) -> None:
         with self._lock:
             self._unfit[key] = True

@@ -150,7 +150,7 @@ class RepositorySandbox:
     def _run_warm(self, server: ForkServer, checkout: Checkout, run: Run) -> Result | None:
         """None if it must start cold."""
         opening = _opening_of(run)
-        key = (checkout.home, repr(opening))
+        key = f"{checkout.home} {opening!r}"
         if not (
             nursery := self._nurseries.take(key) or self._opened(key, server, checkout, opening)
         ):
@@ -164,7 +164,7 @@ class RepositorySandbox:
         return ended and result_of(ended, checkout, nursery.scratch)
 
     def _opened(
-        self, key: tuple[Path, str], server: ForkServer, checkout: Checkout, opening: Run
+        self, key: str, server: ForkServer, checkout: Checkout, opening: Run
     ) -> Nursery | None:
         if self._nurseries.is_unfit(key) or not syscalls.asking_filter():
             return None

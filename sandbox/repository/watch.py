@@ -7,6 +7,7 @@ import socket
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,6 +66,7 @@ def watch(
         poll.register(fd, select.POLLIN)
     heard, heard_at, stopped = 0, 0.0, None
     inspect_at = time.monotonic() + _INSPECTION_SECONDS
+    inspected = cycle([[child.pid]] * 9 + [[child.pid, *child.nursery]])
     while not stopped:
         ready = [fd for fd, _ in poll.poll(_INSPECTION_SECONDS * 1000)]
         if ready == [until]:
@@ -84,7 +86,7 @@ def watch(
         elif clock.wall_used - heard_at > limits.silent_seconds:
             stopped = f"One test took over {limits.silent_seconds:g} s, and the run was stopped."
         elif time.monotonic() >= inspect_at:
-            if too_much := excess([child.pid, *child.nursery], child.scratch):
+            if too_much := excess(next(inspected), child.scratch):
                 stopped = f"It used more than {too_much}, and was stopped."
             inspect_at = time.monotonic() + _INSPECTION_SECONDS
     return Heard(stopped, bytes(output), bytes(records))
