@@ -27,8 +27,15 @@ def add_commands(commands: Any) -> None:
     add("--samples", type=count, default=1, help="episodes for each task (default: 1)")
     add("--concurrency", type=count, default=8, help="episodes at once (default: 8)")
     add("--url", help="play on this server, not in this process")
+    add(
+        "--command",
+        dest="agent_command",
+        metavar="CMD",
+        help="play with this program, run for each episode with MCP_URL and PROMPT_FILE set",
+    )
 
-    add = parser.add_argument_group("the model (key: HF_TOKEN or OPENAI_API_KEY)").add_argument
+    model = parser.add_argument_group("the model (key: HF_TOKEN or OPENAI_API_KEY)")
+    add = model.add_argument
     add("--model", help="default: MODEL_NAME")
     add("--base-url", help="default: API_BASE_URL, or Hugging Face's router")
     add(
@@ -39,7 +46,21 @@ def add_commands(commands: Any) -> None:
     add("--max-tokens", type=count, default=1024, help="for one answer (default: 1024)")
     add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request")
     add("--retries", type=_at_least(0, int), default=5, help="for one call (default: 5)")
-    add("--timeout", type=count, default=600, help="seconds for one call (default: 600)")
+    add(
+        "--timeout",
+        type=count,
+        default=600,
+        help="seconds for one call, or for one episode of a --command (default: 600)",
+    )
+    add = model.add_mutually_exclusive_group().add_argument
+    add(
+        "--diff-only",
+        dest="tools",
+        action="store_const",
+        const=False,
+        help="give it no tools: a pull request is one turn",
+    )
+    add("--tools", action="store_const", const=True, help="answer by tool calls in every env")
 
     parser = add_command(commands, "report", report)
     parser.add_argument("runs", type=Path, nargs="+", metavar="RUN")
@@ -48,7 +69,7 @@ def add_commands(commands: Any) -> None:
 
 
 def eval_(arguments: argparse.Namespace) -> int:
-    """Run a model or the rule-based agent over a pack. The same command goes on after a stop."""
+    """Run a model, a program or the rules over a pack. The same command goes on after a stop."""
     import asyncio
 
     from code_review_env.evaluation.runs import read_run
@@ -67,21 +88,24 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
     from code_review_env.evaluation.runs import RunSettings
     from code_review_env.tasks import open_pack
 
-    if arguments.agent == "rules" and (arguments.model or arguments.base_url):
-        raise UserError("--agent rules asks no model: leave out --model and --base-url.")
+    _require_one_agent(arguments)
     pack = open_pack(arguments.pack)
 
     from code_review_env.evaluation.agents import Agent, ModelAgent
+    from code_review_env.evaluation.outside_agent import CommandAgent
     from code_review_env.evaluation.rules import RuleAgent
     from code_review_env.evaluation.runner import Evaluation, without_secrets
 
-    async def record(agent: Agent, **about_agent: Any) -> None:
+    async def record(player: Agent | CommandAgent, **about_agent: Any) -> None:
         flags = ("agent", "env", "split", "difficulty", "limit", "samples", "seed")
-        given = {flag: getattr(arguments, flag) for flag in flags}
-        settings = RunSettings(pack=pack.name, pack_digest=pack.digest, **given, **about_agent)
-        evaluation = Evaluation(pack, agent, settings, arguments.url)
+        given = {flag: getattr(arguments, flag) for flag in flags} | about_agent
+        settings = RunSettings(pack=pack.name, pack_digest=pack.digest, **given)
+        evaluation = Evaluation(pack, player, settings, arguments.url)
         await evaluation.record(arguments.out, arguments.concurrency)
 
+    if (command := arguments.agent_command) is not None:
+        about = {"model": without_secrets(command), "time_limit": arguments.timeout}
+        return await record(CommandAgent(command, arguments.timeout), agent="command", **about)
     if arguments.agent == "rules":
         return await record(RuleAgent(), model="rules")
     sampling = {f: getattr(arguments, f) for f in ("temperature", "max_tokens", "extra_body")}
@@ -96,9 +120,22 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
     )
     try:
         base_url = without_secrets(agent.base_url).rstrip("/")
-        await record(agent, model=agent.model, base_url=base_url, **sampling)
+        await record(agent, model=agent.model, base_url=base_url, tools=arguments.tools, **sampling)
     finally:
         await agent.close()
+
+
+def _require_one_agent(arguments: argparse.Namespace) -> None:
+    command, is_rules = arguments.agent_command, arguments.agent == "rules"
+    if command is not None and (is_rules or not command.strip()):
+        raise UserError("Give --command a program to run, and leave out --agent.")
+    if (command or is_rules) and (
+        arguments.model or arguments.base_url or arguments.tools is not None
+    ):
+        raise UserError(
+            f"{'--command' if command else '--agent rules'} asks no model: "
+            "leave out --model and --base-url, and --tools or --diff-only."
+        )
 
 
 def report(arguments: argparse.Namespace) -> int:

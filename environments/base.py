@@ -18,6 +18,7 @@ from code_review_env.tasks.field_types import EnvName
 
 NO_EPISODE = "There is no episode yet. Call reset first."
 NO_MORE_CALLS = "The episode is over. Call no more tools."
+MISTAKE = "Error: "  # begins the reply to a call that the model got wrong
 
 ActionT = TypeVar("ActionT", bound=Action)
 ObservationT = TypeVar("ObservationT", bound=EpisodeObservation)
@@ -39,6 +40,8 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
     tools: ClassVar[Sequence[type[Tool]]]
     # Follows the prompt for a model that answers by calling tools.
     tool_instruction: ClassVar[str] = ""
+    # Whether its tools show more than the prompt does, so that a model should get them unasked.
+    is_explored: ClassVar[bool] = False
 
     outcome: StepOutcome | None = None  # of the last step
 
@@ -63,6 +66,21 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
             if tool.name == name:
                 return tool
         raise UserError(unknown("tool", name, (tool.name for tool in cls.tools)))
+
+    @classmethod
+    def tool_action(cls, name: str, arguments: Mapping[str, Any]) -> ActionT:
+        """The action that a call stands for. Raises UserError if it stands for none."""
+        action: ActionT = parse_action(cls.name, cls.tool(name).action(arguments))
+        return action
+
+    @classmethod
+    def tool_prompt(cls, seen: ObservationT) -> str:
+        return f"{seen.prompt}\n\n{cls.tool_instruction}".rstrip()
+
+    @classmethod
+    def tool_reply(cls, seen: ObservationT) -> str:
+        """What a model reads after its call. By default not the feedback, which has the label."""
+        return NO_MORE_CALLS
 
     def __init__(self, library: Library | None = None) -> None:
         super().__init__()
@@ -140,10 +158,6 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
         if state.reward_mode == "train":
             reward = train_payment(trajectory) if outcome.done else 0.0
         return self._observation(reward, outcome.feedback)
-
-    def tool_reply(self, seen: ObservationT) -> str:
-        """What a model reads after its call. By default not the feedback, which has the label."""
-        return NO_MORE_CALLS
 
     def _observation(self, reward: float | None, feedback: str) -> ObservationT:
         state = self._state

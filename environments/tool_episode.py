@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from openenv.core.env_server.types import Action
 from pydantic import ValidationError
 
-from code_review_env.environments.base import BaseEnvironment, ObservationT, StepOutcome
+from code_review_env.environments.base import MISTAKE, BaseEnvironment, ObservationT, StepOutcome
 from code_review_env.environments.tools import Cost, Tool
 from code_review_env.errors import describe
 from code_review_env.models import ToolAction
@@ -22,8 +22,9 @@ class Mistake(Exception):
 class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
     FORFEIT = "forfeit"  # no tool: an agent sends it when its model gave no readable answer
 
+    is_explored = True
     most_steps: int
-    result = ""  # of the last call
+    result = ""  # of the last call, which each observation must have under this name
 
     @abstractmethod
     def _use(self, call: Tool) -> str | StepOutcome:
@@ -50,8 +51,9 @@ class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
     def cost(self, action: ToolActionT) -> Cost:
         return Cost.QUICK if action.tool == self.FORFEIT else self.tool(action.tool).cost
 
-    def tool_reply(self, seen: ObservationT) -> str:
-        return super().tool_reply(seen) if seen.done else self.result
+    @classmethod
+    def tool_reply(cls, seen: ObservationT) -> str:
+        return super().tool_reply(seen) if seen.done else str(dict(seen)["result"])
 
     def _play(self, action: ToolActionT) -> StepOutcome:
         try:
@@ -59,7 +61,7 @@ class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
                 self._unanswered() if action.tool == self.FORFEIT else self._use(self._call(action))
             )
         except Mistake as mistake:
-            used = f"Error: {mistake}"
+            used = f"{MISTAKE}{mistake}"
         result = used if isinstance(used, str) else ""
         if isinstance(used, str):
             used = self._unanswered() if self.steps_left == 1 else StepOutcome(None, "", {}, False)

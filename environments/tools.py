@@ -39,6 +39,22 @@ class Tool(BaseModel):
         return inspect.getdoc(cls) or ""
 
     @classmethod
+    def input_schema(cls) -> dict[str, Any]:
+        """JSON Schema in one piece, since some endpoints can't follow a `$ref`."""
+        schema = cls.model_json_schema()
+        parts, _ = schema.pop("$defs", {}), schema.pop("description", None)
+
+        def whole(value: Any) -> Any:
+            if not isinstance(value, dict):
+                return [*map(whole, value)] if isinstance(value, list) else value
+            value = parts.get(value.get("$ref", "").rpartition("/")[2], {}) | value
+            value.pop("$ref", None)
+            # A title only repeats the name. An argument called `title` has a schema, not text.
+            return {k: whole(v) for k, v in value.items() if k != "title" or isinstance(v, dict)}
+
+        return dict(whole(schema))
+
+    @classmethod
     def action(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The action that a call with these arguments stands for. They are not yet checked."""
         return {"tool": cls.name, "arguments": dict(arguments)}

@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -17,6 +18,13 @@ from code_review_env.models import AnyObservation
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"
 DEFAULT_MODEL = "Qwen/Qwen2.5-72B-Instruct"
 
+_CONTEXT_IS_FULL = re.compile(
+    r"context.(length|window|size)|(prompt|input) is too long|maximum model length"
+    r"|input.token.count|`inputs` tokens|reduce the length",
+    re.IGNORECASE,
+)
+_REFUSALS = (400, 404, 413, 422)
+
 
 class Agent(Protocol):
     async def answer(self, observation: AnyObservation) -> Answer: ...
@@ -24,6 +32,10 @@ class Agent(Protocol):
 
 class ModelCallFailed(RuntimeError):
     """No answer came, even after retries. That is not the model's failure, and has no score."""
+
+
+class ContextFull(ModelCallFailed):
+    """The conversation is longer than the model can read."""
 
 
 class ModelAgent:
@@ -57,37 +69,54 @@ class ModelAgent:
         )
 
     async def answer(self, observation: AnyObservation) -> Answer:
+        reply, spent = await self.reply_to([{"role": "user", "content": observation.prompt}])
+        return read_answer(observation.env, reply.text, observation)._replace(**spent)
+
+    async def reply_to(
+        self, messages: Sequence[Any], tools: Sequence[Any] = ()
+    ) -> tuple[Reply, dict[str, Any]]:
+        """Also gives what an `Answer` records of the call. Raises ModelCallFailed."""
+        request = {"messages": messages, **({"tools": tools} if tools else {})}
         try:
-            reply, sent = await self._ask_in_time(observation.prompt)
+            reply, sent = await self._ask_in_time(request)
         except OpenAIError as error:
-            raise ModelCallFailed(self._without_key(f"{type(error).__name__}: {error}")) from None
+            raise self._failure(error, has_tools=bool(tools)) from None
         except NoAnswer as error:
             raise ModelCallFailed(self._without_key(str(error))) from None
-        return read_answer(observation.env, reply.text, observation)._replace(
-            prompt_tokens=reply.prompt_tokens,
-            completion_tokens=reply.completion_tokens,
-            cut_off=reply.finish_reason == "length",
-            filtered=reply.finish_reason == "content_filter",
-            sampling=None if sent == self._sampling.asked else sent,
-        )
+        return reply, {
+            "prompt_tokens": reply.prompt_tokens,
+            "completion_tokens": reply.completion_tokens,
+            "cut_off": reply.finish_reason == "length",
+            "filtered": reply.finish_reason == "content_filter",
+            "sampling": None if sent == self._sampling.asked else sent,
+        }
 
-    async def _ask_in_time(self, prompt: str) -> tuple[Reply, dict[str, Any]]:
+    def _failure(self, error: OpenAIError, has_tools: bool) -> ModelCallFailed:
+        said = self._without_key(f"{type(error).__name__}: {error}")
+        if isinstance(error, APIStatusError) and error.status_code in _REFUSALS:
+            if _CONTEXT_IS_FULL.search(str(error)):
+                return ContextFull(said)
+            if has_tools and "tool" in str(error).lower():
+                return ModelCallFailed(f"For a model without tools, give --diff-only. {said}")
+        return ModelCallFailed(said)
+
+    async def _ask_in_time(self, request: dict[str, Any]) -> tuple[Reply, dict[str, Any]]:
         """The library's timeout is for each read, so a reply that trickles in never meets it."""
         for _ in range(self._retries + 1):
             with suppress(TimeoutError):
                 async with asyncio.timeout(self._timeout):
-                    return await self._ask(prompt)
+                    return await self._ask(request)
         raise NoAnswer(f"The call timed out: no whole reply came within {self._timeout:g} s.")
 
-    async def _ask(self, prompt: str) -> tuple[Reply, dict[str, Any]]:
+    async def _ask(self, request: dict[str, Any]) -> tuple[Reply, dict[str, Any]]:
         """The reply, and the sampling parameters that the endpoint took."""
         while True:
             sent = self._sampling.current
             try:
                 response = await self._client.chat.completions.with_raw_response.create(
                     model=self.model,
-                    messages=[{"role": "user", "content": prompt}],
                     extra_body=self._extra_body,
+                    **request,
                     **sent,
                 )
             except APIStatusError as error:

@@ -24,6 +24,8 @@ def appending(
     with _locked(path):
         run = read_run_so_far(path) if path.exists() else None
         if run:
+            if run.header.format == 1 and settings.tools is None:
+                settings = settings.model_copy(update={"tools": False})  # as that release played
             _require_same(path, run.header.settings, settings)
             if run.torn:
                 print(f"{path}: dropping the last line, which is damaged.", file=sys.stderr)

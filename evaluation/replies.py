@@ -3,6 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
+from code_review_env.environments.answers import encodable
+from code_review_env.evaluation.runs import Call
+
+_ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
 # The endpoint gave up, so whatever text came is not the model's whole answer.
 _FAILURES = ("error", "abort", "cancel", "timeout", "insufficient_system_resource")
 
@@ -16,6 +20,10 @@ class Reply(NamedTuple):
     finish_reason: str
     prompt_tokens: int
     completion_tokens: int
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+    # What some endpoints must be sent again: the message's own fields, then those of each call.
+    echoes: tuple[dict[str, Any], ...] = ({},)
 
 
 def read_reply(body: bytes) -> Reply:
@@ -30,10 +38,25 @@ def read_reply(body: bytes) -> Reply:
             raise NoAnswer(f"The endpoint broke off, with the finish_reason {reason}.")
         message = (choice.get("message") or {}) if reason == "content_filter" else choice["message"]
         text = _text(message.get("content") or "")
+        asked = message.get("tool_calls") or []
+        calls = tuple(map(_call, asked))
+        echoes = tuple({k: part[k] for k in _ECHOED if part.get(k)} for part in (message, *asked))
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
         raise NoAnswer("The endpoint's reply is not a chat completion.") from None
-    usage = fields.get("usage")
-    return Reply(text, reason, _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
+    tokens = [_count(fields.get("usage"), f"{side}_tokens") for side in ("prompt", "completion")]
+    reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+    return Reply(encodable(text), reason, tokens[0], tokens[1], calls, encodable(reasoning), echoes)
+
+
+def _call(fields: Any) -> Call:
+    function = fields["function"]
+    arguments = function.get("arguments") or "{}"
+    texts = {
+        "id": fields.get("id") or "",
+        "name": function.get("name") or "",
+        "arguments": arguments if isinstance(arguments, str) else json.dumps(arguments),
+    }
+    return Call(**{name: encodable(str(text)) for name, text in texts.items()})
 
 
 def _text(content: Any) -> str:

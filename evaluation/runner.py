@@ -13,11 +13,14 @@ from tqdm import tqdm
 from code_review_env.environments import spec_of
 from code_review_env.environments.sampling import matching, spread_sample
 from code_review_env.errors import UserError, quoted
-from code_review_env.evaluation.agents import Agent
-from code_review_env.evaluation.episodes import PlayedStep, connect, play
+from code_review_env.evaluation.agents import Agent, ModelAgent
+from code_review_env.evaluation.episodes import connect
 from code_review_env.evaluation.header import new_header
+from code_review_env.evaluation.outside_agent import CommandAgent
+from code_review_env.evaluation.playthrough import Playthrough
 from code_review_env.evaluation.recording import appending
-from code_review_env.evaluation.runs import Episode, Run, RunSettings, Step
+from code_review_env.evaluation.runs import Episode, Run, RunSettings
+from code_review_env.evaluation.tool_calling import play_with_tools
 from code_review_env.formatting import printable
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
@@ -36,7 +39,9 @@ def without_secrets(text: str) -> str:
 class Evaluation:
     """One episode for each task and sample, on the server at `url` or in this process."""
 
-    def __init__(self, pack: Pack, agent: Agent, settings: RunSettings, url: str | None) -> None:
+    def __init__(
+        self, pack: Pack, agent: Agent | CommandAgent, settings: RunSettings, url: str | None
+    ) -> None:
         self._pack, self._agent, self._settings, self._url = pack, agent, settings, url
         self._library = Library([pack])
         entries = matching(pack, settings.env, settings.difficulty, settings.split)
@@ -49,6 +54,7 @@ class Evaluation:
         await self._check_the_environment()
         header = partial(new_header, self._pack, self._entries, self._settings)
         with appending(path, self._settings, header) as (run, append):
+            self._settings = run.header.settings
             waiting = _still_to_play(run)[::-1]
             with tqdm(
                 total=run.planned,
@@ -85,24 +91,28 @@ class Evaluation:
                 tqdm.write(printable(f"{episode.task_id} is unscored: {episode.error}"), sys.stderr)
 
     async def _play(self, task_id: str, sample: int) -> Episode:
-        steps: list[Step] = []
+        game: Playthrough | None = None
+        outcome: dict[str, Any]
         try:
             async with connect(self._url, self._library) as env:
-                async for played in play(env, self._agent, self._reset_options(task_id)):
-                    self._require_our_pack(played.seen)
-                    steps.append(_step(played))
+                first = (await env.reset(**self._reset_options(task_id))).observation
+                self._require_our_pack(first)
+                await self._let_the_agent_play(game := Playthrough(env, first))
                 state = await env.state()
+            outcome = {"score": train_payment(dict(state)), "episode_score": state.episode_score}
         except Exception as error:  # the endpoint's fault or ours, and so never a score of 0
-            return Episode(
-                task_id=task_id, sample=sample, score=None, error=_reason(error), steps=steps
-            )
-        return Episode(
-            task_id=task_id,
-            sample=sample,
-            score=train_payment(state.model_dump()),
-            episode_score=state.episode_score,
-            steps=steps,
-        )
+            outcome = {"score": None, "error": _reason(error)}
+        record = game.record() if game else {"steps": []}
+        return Episode(task_id=task_id, sample=sample, **outcome, **record)
+
+    async def _let_the_agent_play(self, game: Playthrough) -> None:
+        agent, tools = self._agent, self._settings.tools
+        if isinstance(agent, CommandAgent):
+            return await agent.play(game)
+        if isinstance(agent, ModelAgent) and (game.rules.is_explored if tools is None else tools):
+            return await play_with_tools(agent, game)
+        while not game.ending:
+            await game.take(await agent.answer(game.seen))
 
     def _reset_options(self, task_id: str) -> dict[str, Any]:
         difficulty = self._settings.difficulty
@@ -136,23 +146,6 @@ def _still_to_play(run: Run) -> list[tuple[str, int]]:
     keys = [(task_id, sample) for task_id in run.header.tasks for sample in samples]
     unscored = [key for key, episode in run.episodes.items() if episode.score is None]
     return [key for key in keys if key not in run.episodes] + unscored
-
-
-def _step(played: PlayedStep) -> Step:
-    answer = played.answer
-    return Step(
-        prompt=played.seen.prompt,
-        answer=answer.text,
-        action=answer.action.model_dump(exclude={"metadata"}, exclude_none=True),
-        readable=answer.readable,
-        cut_off=answer.cut_off,
-        filtered=answer.filtered,
-        sampling=dict(answer.sampling) if answer.sampling else None,
-        reward=played.result.reward or 0,
-        feedback=played.result.observation.feedback,
-        prompt_tokens=answer.prompt_tokens,
-        completion_tokens=answer.completion_tokens,
-    )
 
 
 def _reason(error: Exception) -> str:

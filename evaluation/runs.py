@@ -9,7 +9,7 @@ from code_review_env.errors import UserError, describe, quoted
 from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.files import numbered_lines, parse_json
 
-FORMAT = 1
+FORMAT = 2
 _LINE_START = '{"kind": "'
 
 
@@ -18,8 +18,8 @@ class RunSettings(BaseModel, frozen=True):
 
     pack: str
     pack_digest: str
-    agent: Literal["model", "rules"]
-    model: str
+    agent: Literal["model", "rules", "command"]
+    model: str  # or the command
     base_url: str | None = None
     temperature: float | None = None
     max_tokens: int | None = None
@@ -30,6 +30,8 @@ class RunSettings(BaseModel, frozen=True):
     limit: int | None = None
     samples: int = Field(default=1, ge=1)
     seed: int = 0
+    tools: bool | None = None  # whether a model gets them; by default, where there is more to see
+    time_limit: int | None = None  # of a command, in seconds for one episode
 
 
 class TaskFacts(BaseModel, frozen=True):
@@ -76,6 +78,27 @@ class Step(BaseModel, frozen=True):
     sampling: dict[str, Any] | None = None  # as sent, if the endpoint refused the run's own
 
 
+class Call(BaseModel, frozen=True):
+    id: str
+    name: str
+    arguments: str  # as the model wrote them, which may not be JSON
+
+
+# What an agent did in place of taking a step.
+Slip = Literal["no_call", "unknown_tool", "malformed_arguments", "after_the_end"]
+# All but the first are the agent's failures. An episode that is lost through ours has no ending.
+Ending = Literal["finished", "no_answer", "context_full", "timed_out", "crashed"]
+
+
+class Message(BaseModel, frozen=True):
+    role: Literal["user", "assistant", "tool"]
+    content: str
+    reasoning: str = ""
+    calls: list[Call] = []
+    call_id: str | None = None  # the call that a tool's message answers
+    slip: Slip | None = None  # the one that it answers
+
+
 class Episode(BaseModel, frozen=True):
     kind: Literal["episode"] = "episode"
     task_id: str
@@ -84,6 +107,11 @@ class Episode(BaseModel, frozen=True):
     episode_score: float | None = None
     error: str | None = None
     steps: list[Step]
+    # Format 1 has none of these.
+    ending: Ending | None = None
+    transcript: list[Message] = []  # with tools. Its steps then have no `prompt`.
+    output: str = ""  # the end of what a command printed
+    last_observation: dict[str, Any] = {}  # without the prompt and feedback, which steps have
 
 
 class Run(NamedTuple):
@@ -135,9 +163,15 @@ def read_run_so_far(path: Path) -> Run | None:
 def _header(fields: Any, place: str) -> Header:
     if not isinstance(fields, dict) or fields.get("kind") != "run":
         raise UserError(f"{place}: not a run, as `eval --out` writes them")
-    if (version := fields.get("format")) != FORMAT:
-        raise UserError(f"{place}: this release reads run format {FORMAT}, not {quoted(version)}")
-    return _validated(Header, fields, place)
+    if (version := fields.get("format")) not in range(1, FORMAT + 1):
+        raise UserError(
+            f"{place}: this release reads run formats 1 to {FORMAT}, not {quoted(version)}"
+        )
+    header = _validated(Header, fields, place)
+    if version == 1:  # which gave no model tools
+        settings = header.settings.model_copy(update={"tools": False})
+        return header.model_copy(update={"settings": settings})
+    return header
 
 
 Line = TypeVar("Line", Header, Episode)

@@ -1,5 +1,6 @@
 """A run's figures, as `report --json` gives them. The table and the page show the same."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
@@ -43,6 +44,8 @@ def _summary(run: Run) -> Figures:
         "unreadable": sum(not (step.readable or step.filtered) for step in steps),
         "cut_off": sum(step.cut_off for step in steps),
         "filtered": sum(step.filtered for step in steps),
+        "endings": Counter(e.ending for e in run.episodes.values() if e.ending),
+        "slips": Counter(m.slip for e in run.episodes.values() for m in e.transcript if m.slip),
         "sampling_sent": next((step.sampling for step in steps if step.sampling), None),
         "prompt_tokens": sum(step.prompt_tokens for step in steps),
         "completion_tokens": sum(step.completion_tokens for step in steps),

@@ -11,12 +11,13 @@ os.environ.setdefault("GRADIO_TEMP_DIR", str(GRADIO_FOLDER))  # before OpenEnv i
 
 from fastapi import APIRouter, FastAPI
 from openenv.core.env_server.http_server import HTTPEnvServer
-from openenv.core.env_server.types import ConcurrencyConfig, ServerMode
+from openenv.core.env_server.types import ServerMode
 
 from code_review_env.environments.dispatcher import NAME
 from code_review_env.models import EpisodeState
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.faults import add_error_handlers, report_fault
+from code_review_env.server.mcp_routes import mcp_routes
 from code_review_env.server.middleware import BodyRules, TokenGuard
 from code_review_env.server.routes import episode_routes, health_routes, metrics_routes, task_routes
 from code_review_env.server.schemas import wire_schemas
@@ -27,9 +28,7 @@ from code_review_env.server.warming import warm_up
 from code_review_env.server.web import mount_playground
 from code_review_env.server.websocket import websocket_routes
 
-_REPLACED = ("/ws", "/health")
-# Each holds a thread, and there are no tools to use in one.
-_MCP_SESSIONS = 16
+_REPLACED = ("/ws", "/health", "/mcp")
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
@@ -55,7 +54,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.service = service
     app.include_router(episode_routes(service, store))
     app.include_router(task_routes(service))
-    app.include_router(websocket_routes(service))
+    app.include_router(websocket_routes(service, store))
+    app.include_router(mcp_routes(service, store))
     app.include_router(health_routes())
     app.include_router(metrics_routes(service))
     app.include_router(_openenv_routes(service))
@@ -73,9 +73,6 @@ def _openenv_routes(service: Service) -> APIRouter:
     HTTPEnvServer(
         service.new_environment,
         *wire_schemas(),
-        concurrency_config=ConcurrencyConfig(
-            max_concurrent_envs=_MCP_SESSIONS, session_timeout=service.settings.idle_seconds
-        ),
         env_name=NAME,
         state_cls=EpisodeState,
     ).register_routes(stock, mode=ServerMode.PRODUCTION)

@@ -17,7 +17,7 @@ class EpisodeStore:
 
     def add(self, episode_id: str, session: Session, *, claimed: bool) -> None:
         """Replaces any episode with this id."""
-        self._drop(episode_id)
+        self.drop(episode_id)
         self._service.admit(session)
         self._by_id[episode_id] = session
         if not claimed:
@@ -53,14 +53,14 @@ class EpisodeStore:
             if not session.stepping.locked():
                 expired.append(episode_id)
         for episode_id in expired:
-            self._drop(episode_id)
+            self.drop(episode_id)
 
     def _make_room(self) -> None:
         self.drop_expired()
         if self._service.is_full:
             # A finished episode is kept only for `/state`, and gives way to a new one.
             finished = (key for key, old in self._by_id.items() if old.environment.state.done)
-            self._drop(next(finished, ""))
+            self.drop(next(finished, ""))
 
     def _only_unclaimed(self, address: str) -> str:
         ids = list(self._unclaimed.get(address, ()))
@@ -74,7 +74,7 @@ class EpisodeStore:
             raise Conflict("No episode is open. Call /reset first, or give an episode_id.")
         return (unfinished or ids)[0]
 
-    def _drop(self, episode_id: str) -> None:
+    def drop(self, episode_id: str) -> None:
         self.claim(episode_id)
         if session := self._by_id.pop(episode_id, None):
             self._service.sessions.discard(session)

@@ -5,7 +5,9 @@ answers a bad action with only "Invalid message". This one speaks the same messa
 """
 
 import asyncio
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
@@ -13,54 +15,70 @@ from openenv.core.env_server.serialization import serialize_observation
 from openenv.core.env_server.types import WSErrorCode
 from pydantic_core import from_json, to_json
 
-from code_review_env.errors import RETRY_AFTER_SECONDS, Overloaded, UserError, unknown
+from code_review_env.errors import RETRY_AFTER_SECONDS, NotFound, Overloaded, UserError, unknown
 from code_review_env.models import ResetOptions
 from code_review_env.server.faults import report_fault
+from code_review_env.server.mcp_calls import OpenEnvDialect
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service, Session
+from code_review_env.server.store import EpisodeStore
 
-_TYPES = ("reset", "step", "state", "close")
+_TYPES = ("reset", "step", "state", "close", "mcp")
 _GOING_AWAY, _TRY_AGAIN_LATER = 1001, 1013
 
 Message = dict[str, Any]
 
 
-def websocket_routes(service: Service) -> APIRouter:
-    router = APIRouter()
+def websocket_routes(service: Service, store: EpisodeStore) -> APIRouter:
+    router, dialect = APIRouter(), OpenEnvDialect(service, store)
+
+    async def converse(socket: WebSocket, find: Callable[[], Session]) -> None:
+        async for frame in frames(socket, service.settings.idle_seconds):
+            if (answer := await _answer(service, dialect, find(), frame)) is None:
+                return await socket.close()
+            await _send(socket, answer)
 
     @router.websocket("/ws")
-    async def play(socket: WebSocket) -> None:
-        session = Session(service.new_environment(), address_of(socket))
+    async def play(socket: WebSocket, session_id: str | None = None) -> None:
+        """With the id of a session that `/mcp` made, it plays that one."""
+        own = Session(service.new_environment(), address_of(socket))
         with suppress(WebSocketDisconnect):
             await socket.accept()
             try:
-                service.admit(session)
-                await _converse(service, session, socket)
+                if session_id is None:
+                    service.admit(own)
+                    await converse(socket, lambda: own)
+                else:
+                    await converse(socket, partial(store.find, session_id, own.client))
             except Overloaded as full:
                 await _send(socket, _busy(full))
                 await socket.close(_TRY_AGAIN_LATER)
+            except NotFound as gone:
+                await _send(socket, _error(WSErrorCode.SESSION_ERROR, str(gone)))
+                await socket.close(_GOING_AWAY)
             finally:
-                service.sessions.discard(session)
+                service.sessions.discard(own)
 
     return router
 
 
-async def _converse(service: Service, session: Session, socket: WebSocket) -> None:
+async def frames(socket: WebSocket, idle_seconds: float) -> AsyncIterator[str | bytes]:
+    """Until the client leaves, or is silent for too long."""
     while True:
         try:
-            async with asyncio.timeout(service.settings.idle_seconds):
+            async with asyncio.timeout(idle_seconds):
                 frame = await socket.receive()
         except TimeoutError:
-            return await socket.close(_GOING_AWAY, "The episode expired: it was idle for too long.")
+            await socket.close(_GOING_AWAY, "The episode expired: it was idle for too long.")
+            return
         if frame["type"] == "websocket.disconnect":
             return
-        answer = await _answer(service, session, frame.get("text") or frame.get("bytes") or "")
-        if answer is None:
-            return await socket.close()
-        await _send(socket, answer)
+        yield frame.get("text") or frame.get("bytes") or ""
 
 
-async def _answer(service: Service, session: Session, frame: str | bytes) -> Message | None:
+async def _answer(
+    service: Service, dialect: OpenEnvDialect, session: Session, frame: str | bytes
+) -> Message | None:
     try:
         message = from_json(frame)
     except ValueError as error:
@@ -72,6 +90,9 @@ async def _answer(service: Service, session: Session, frame: str | bytes) -> Mes
         return None
     if kind == "state":
         return {"type": "state", "data": session.environment.state.model_dump()}
+    if kind == "mcp":
+        answer = await dialect.answer(message.get("data"), session.client, session)
+        return {"type": "mcp", "data": answer}
     try:
         data = message.get("data", {})
         if not isinstance(data, dict):

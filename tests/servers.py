@@ -71,11 +71,29 @@ def server_process(*command, log=subprocess.DEVNULL, **variables):
         process.wait()
 
 
+def calling(calls, turn=0):
+    """A chat completion. Arguments that are text are sent as they are."""
+    made = [
+        {
+            "id": f"call-{turn}-{number}",
+            "type": "function",
+            "function": {"name": name, "arguments": a if isinstance(a, str) else json.dumps(a)},
+        }
+        for number, (name, a) in enumerate(calls)
+    ]
+    message = {"role": "assistant", "content": None, "tool_calls": made}
+    return {
+        "choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+    }
+
+
 @contextmanager
 def scripted_model(script):
     """An OpenAI endpoint. `script(prompt)` gives the answer, an HTTP status, or a raw body.
 
-    A pair is a status and a body. An iterator is a body that is sent piece by piece.
+    A list is a turn of tool calls, each a name and its arguments. A pair is a status and a body.
+    An iterator is a body that is sent piece by piece.
     """
     requests = []
 
@@ -95,6 +113,8 @@ def scripted_model(script):
                 self.end_headers()
                 self.wfile.writelines(answer)
                 return
+            elif isinstance(answer, list):
+                body = calling(answer, turn=len(request["messages"]))
             elif isinstance(answer, str):
                 body = {
                     "choices": [{"index": 0, "message": {"role": "assistant", "content": answer}}],

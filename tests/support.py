@@ -1,6 +1,8 @@
 """Tasks and helpers that several test files share. Importing this doesn't import OpenEnv."""
 
 import json
+import shlex
+import sys
 import time
 from pathlib import Path
 
@@ -87,3 +89,18 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def one_task_pack(folder, has_defect=True):
+    """One pull request of `projects` as a pack of its own, and its task."""
+    tasks = (entry.task() for entry in open_pack("projects").select("pr", "easy"))
+    task = next(task for task in tasks if len(task.defects) == has_defect)
+    (folder / "snapshots").mkdir(parents=True)
+    (folder / "snapshots" / task.archive.path.name).symlink_to(task.archive.path)
+    (folder / "tasks.jsonl").write_bytes(open_pack("projects")[task.id].json)
+    return folder, task
+
+
+def calling_agent(*calls):
+    """A command for `eval`. Each call is a tool's name and its arguments."""
+    return shlex.join([sys.executable, str(ROOT / "tests/calling_agent.py"), json.dumps(calls)])

@@ -69,7 +69,7 @@ def test_a_run_holds_every_prompt_answer_and_reward(evaluate, model, out, own_pa
     status, printed, errors = evaluate(*flags, pack=own_pack)
     header, episode = lines(out)
     assert status == 0 and "1 episodes, 0 unscored" in printed and "1/1" in errors
-    assert header["format"] == 1
+    assert header["format"] == 2
     assert header["settings"]["pack_digest"] == open_pack(own_pack).digest
     assert (episode["task_id"], episode["score"]) == ("clamp", 1)
     steps = episode["steps"]

@@ -155,7 +155,8 @@ def test_openenvs_own_routes(http):
     ("body", "code", "words"),
     [
         ({}, -32600, "Invalid request"),
-        ({"jsonrpc": "2.0", "id": 7, "method": "tools/list"}, -32603, "does not support MCP"),
+        ({"jsonrpc": "2.0", "id": 7, "method": "initialize"}, -32601, "/mcp?episode_id="),
+        ({"jsonrpc": "2.0", "id": 7, "method": "tools/call"}, -32602, "name: Field required"),
     ],
 )
 def test_mcp_says_why_it_refuses(http, body, code, words):

@@ -50,7 +50,8 @@ class FixEnvironment(BaseEnvironment[CodeFixAction, CodeFixObservation]):
     def cost(self, action: CodeFixAction) -> Cost:
         return cost_of_code(len(action.fixed_code))
 
-    def tool_reply(self, seen: CodeFixObservation) -> str:
+    @classmethod
+    def tool_reply(cls, seen: CodeFixObservation) -> str:
         then = NO_MORE_CALLS if seen.done else f"Tries left: {seen.attempts_left}."
         return f"{seen.feedback}\n\n{then}"
 

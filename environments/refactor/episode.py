@@ -40,12 +40,13 @@ class RefactorEnvironment(BaseEnvironment[RefactorAction, RefactorObservation]):
     def cost(self, action: RefactorAction) -> Cost:
         return cost_of_code(len(action.code))
 
-    def tool_reply(self, seen: RefactorObservation) -> str:
+    @classmethod
+    def tool_reply(cls, seen: RefactorObservation) -> str:
         then = f"Tries left: {seen.attempts_left}."
         if seen.done:
             then = NO_MORE_CALLS
-        elif not self._tries:
-            then = f"{seen.prompt}\n\n{TOOL_INSTRUCTION}"
+        elif seen.attempts_left == TRIES:
+            then = cls.tool_prompt(seen)
         return f"{seen.feedback}\n\n{then}"
 
     @property

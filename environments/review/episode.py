@@ -61,8 +61,9 @@ class ReviewEnvironment(BaseEnvironment[CodeReviewAction, CodeReviewObservation]
     def cost(self, action: CodeReviewAction) -> Cost:
         return Cost.CHEAP
 
-    def tool_reply(self, seen: CodeReviewObservation) -> str:
-        return NO_MORE_CALLS if seen.done else f"{seen.prompt}\n\n{self.tool_instruction}"
+    @classmethod
+    def tool_reply(cls, seen: CodeReviewObservation) -> str:
+        return NO_MORE_CALLS if seen.done else cls.tool_prompt(seen)
 
     @property
     def task_id(self) -> str:

@@ -213,7 +213,7 @@ def confinement_plan(limits: Limits, is_nursery: bool = False) -> dict[str, Any]
         "RLIMIT_CPU": math.ceil(limits.cpu_seconds) + 10,
     }
     bpf = syscalls.child_filter(access.abi() >= 3, is_nursery)
-    plan = {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
+    plan: dict[str, Any] = {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
     if is_nursery:
         plan |= {
             "asking_filter": syscalls.asking_filter(),

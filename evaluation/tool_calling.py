@@ -1,0 +1,96 @@
+"""Plays an episode with an endpoint's native tool calls."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from code_review_env.environments.answers import read_answer
+from code_review_env.environments.tools import Tool
+from code_review_env.errors import UserError
+from code_review_env.evaluation.agents import ContextFull, ModelAgent, ModelCallFailed
+from code_review_env.evaluation.playthrough import Playthrough, arguments_of
+from code_review_env.evaluation.replies import Reply
+from code_review_env.evaluation.runs import Call, Message
+
+MOST_IDLE_TURNS = 3  # in a row, that take no step
+_REMINDER = "That was neither a call of a tool nor an answer."
+
+
+async def play_with_tools(agent: ModelAgent, game: Playthrough) -> None:
+    tools = [_declaration(tool) for tool in game.rules.tools]
+    history: list[dict[str, Any]] = [{"role": "user", "content": game.begin_with_tools()}]
+    idle_turns = 0
+    while not game.ending:
+        try:
+            reply, spent = await agent.reply_to(history, tools)
+        except ContextFull as error:
+            if len(history) == 1:
+                raise ModelCallFailed(f"The first prompt is too long. {error}") from None
+            return await game.give_up("context_full")
+        game.spend(spent)
+        steps, calls = len(game.steps), list(_with_distinct_ids(reply, game))
+        game.transcript.append(
+            Message(role="assistant", content=reply.text, reasoning=reply.reasoning, calls=calls)
+        )
+        history.append(_as_sent_back(reply, calls))
+        for call in calls:
+            answer = await game.call(call)
+            history.append({"role": "tool", "tool_call_id": call.id, "content": answer.content})
+        if not calls:
+            history.append({"role": "user", "content": await _answer_to_text(reply.text, game)})
+        idle_turns = idle_turns + 1 if len(game.steps) == steps else 0
+        if idle_turns == MOST_IDLE_TURNS:
+            await game.give_up("no_answer")
+
+
+async def _answer_to_text(text: str, game: Playthrough) -> str:
+    """An answer that is written out counts as it would in a run without tools."""
+    if (answer := read_answer(game.seen.env, text, game.seen)).readable:
+        await game.take(answer)
+        message = Message(role="user", content=game.rules.tool_reply(game.seen))
+    else:
+        reminder = f"{_REMINDER} {game.rules.tool_instruction}".rstrip()
+        message = Message(role="user", content=reminder, slip="no_call")
+    game.transcript.append(message)
+    return message.content
+
+
+def _declaration(tool: type[Tool]) -> dict[str, Any]:
+    about = {"name": tool.name, "description": tool.description()}
+    return {"type": "function", "function": about | {"parameters": tool.input_schema()}}
+
+
+def _with_distinct_ids(reply: Reply, game: Playthrough) -> Iterator[Call]:
+    """Some endpoints give none, or the same one each time. Mistral's must be nine characters."""
+    used = {"", *(call.id for message in game.transcript for call in message.calls)}
+    spare = (id_ for n in count() if (id_ := f"call{n:05}") not in used)
+    for call in reply.calls:
+        call = call.model_copy(update={"id": next(spare)}) if call.id in used else call
+        used.add(call.id)
+        yield call
+
+
+def _as_sent_back(reply: Reply, calls: list[Call]) -> dict[str, Any]:
+    own, *of_calls = reply.echoes
+    made = [
+        {"id": call.id, "type": "function", "function": _well_formed(call), **echo}
+        for call, echo in zip(calls, of_calls)
+    ]
+    # Some endpoints refuse a message with nothing in it.
+    content = reply.text or (None if made else "...")
+    return {
+        "role": "assistant",
+        "content": content,
+        **own,
+        **({"tool_calls": made} if made else {}),
+    }
+
+
+def _well_formed(call: Call) -> dict[str, str]:
+    """Endpoints parse the history, and would refuse every later turn for this one's mistake."""
+    name = call.name if call.name.isascii() and call.name.isidentifier() else "unknown"
+    try:
+        arguments_of(call)
+    except UserError:
+        return {"name": name, "arguments": "{}"}
+    return {"name": name, "arguments": call.arguments}
