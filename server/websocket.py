@@ -33,6 +33,7 @@ def websocket_routes(service: Service, store: EpisodeStore) -> APIRouter:
     router, dialect = APIRouter(), OpenEnvDialect(service, store)
 
     async def converse(socket: WebSocket, find: Callable[[], Session]) -> None:
+        find()  # an unknown session is refused at once; later finds keep it from expiring
         async for frame in frames(socket, service.settings.idle_seconds):
             if (answer := await _answer(service, dialect, find(), frame)) is None:
                 return await socket.close()
