@@ -117,6 +117,9 @@ class JudgedFinding(BaseModel, frozen=True):
     defect: int | None = Field(description="The index of the defect that it is paid for")
     credit: float
     why: str
+    located: bool | None = Field(
+        default=None, description="Whether it is on that defect's lines, as a proof need not be"
+    )
 
 
 class RevealedDefect(BaseModel, frozen=True):

@@ -40,6 +40,7 @@ class Report(ABC):
     """An environment's own part of `report`. Its figures stand under the environment's name."""
 
     template: Path  # a section of the HTML page
+    episode_template: Path | None = None  # stands beside each transcript, and is given `view`
 
     @abstractmethod
     def figures(self, played: Sequence[tuple[Any, Any]]) -> Figures:
@@ -47,6 +48,14 @@ class Report(ABC):
 
     @abstractmethod
     def lines(self, figures: Figures) -> Iterator[str]: ...
+
+    def table(self, figures: Figures) -> list[list[str]]:
+        """To print below the lines. The first row and the first column are headings."""
+        return []
+
+    def view(self, task: Any, episode: Any) -> Mapping[str, Any] | None:
+        """What `episode_template` shows of an episode, scored or not. It has a `title`."""
+        return None
 
 
 class Spec(ABC, Generic[TaskT]):

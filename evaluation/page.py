@@ -1,12 +1,13 @@
 """A report as one HTML file, with no script and nothing to fetch."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from code_review_env.environments import specs
-from code_review_env.evaluation import table
+from code_review_env.evaluation import table, transcripts
 from code_review_env.evaluation.runs import Episode, Run
 from code_review_env.evaluation.summary import Figures
 from code_review_env.registry import ENVS
@@ -22,15 +23,24 @@ def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) ->
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for function in (table.number, table.span, table.percent, table.rate, table.rows_of):
+    filters = (table.number, table.span, table.percent, table.rate, table.rows_of, table.tally)
+    for function in (*filters, table.agent_of, transcripts.turns, transcripts.spelled_out):
         templates.filters[function.__name__] = function
+    most = transcripts.longest_text(episode for run in runs for episode in run.episodes.values())
+    templates.filters["clipped"] = partial(transcripts.clipped, most=most)
+
+    def load(file: Path) -> Template:
+        return templates.from_string(file.read_text(encoding="utf-8"))
+
+    reports = {spec.name: spec.report for spec in specs() if spec.report}
     page = templates.get_template("report.html").render(
         summaries=summaries,
         runs=runs,
-        own_sections={
-            spec.name: templates.from_string(spec.report.template.read_text(encoding="utf-8"))
-            for spec in specs()
-            if spec.report
+        difficulties=DIFFICULTIES,
+        reports=reports,
+        own_sections={env: load(report.template) for env, report in reports.items()},
+        own_views={
+            env: load(r.episode_template) for env, r in reports.items() if r.episode_template
         },
         scores=_side_by_side(summaries),
         outcomes=[_by_outcome(run) for run in runs],

@@ -44,6 +44,7 @@ def _summary(run: Run) -> Figures:
         "unreadable": sum(not (step.readable or step.filtered) for step in steps),
         "cut_off": sum(step.cut_off for step in steps),
         "filtered": sum(step.filtered for step in steps),
+        "with_tools": sum(bool(episode.transcript) for episode in run.episodes.values()),
         "endings": Counter(e.ending for e in run.episodes.values() if e.ending),
         "slips": Counter(m.slip for e in run.episodes.values() for m in e.transcript if m.slip),
         "sampling_sent": next((step.sampling for step in steps if step.sampling), None),

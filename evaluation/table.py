@@ -1,6 +1,6 @@
 """A report as text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from code_review_env.environments import specs
 from code_review_env.evaluation.summary import Figures
@@ -14,6 +14,25 @@ def rows_of(figures: Figures) -> list[Figures]:
     groups: list[Figures] = figures["groups"]
     whole = {**figures, "env": "all", "difficulty": "all", "floor": None}
     return [*groups, whole] if len({group["env"] for group in groups}) > 1 else groups
+
+
+def agent_of(summary: Figures) -> str:
+    """The kind of agent, and whether it had tools: by default that depends on the environment."""
+    settings, with_tools = summary["settings"], summary["with_tools"]
+    if settings["agent"] == "rules":
+        return "the rule-based agent"
+    if settings["agent"] == "command":
+        limit = f" and {settings['time_limit']} s an episode" if settings["time_limit"] else ""
+        return f"a command, with tools over MCP{limit}"
+    if settings["tools"] or 0 < with_tools == summary["episodes"]:
+        return "a model with tools"
+    return f"a model with tools in {with_tools} episodes" if with_tools else "a model without tools"
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    """The most common first."""
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in ranked)
 
 
 def as_text(summaries: Sequence[Figures]) -> str:
@@ -30,9 +49,13 @@ def _run(summary: Figures) -> Iterator[str]:
     )
     yield (
         "{episodes} episodes, {unscored} unscored, {unplayed} not yet played. "
-        "{answers} answers, {unreadable} unreadable, {cut_off} cut off, {filtered} filtered. "
-        "Tokens: {prompt_tokens} in, {completion_tokens} out."
+        "{answers} answers, {unreadable} unreadable, {cut_off} cut off, {filtered} filtered."
+        # We don't see the tokens that a command spends.
+        + " Tokens: {prompt_tokens} in, {completion_tokens} out."
+        * (settings["agent"] == "model")
     ).format_map(summary)
+    tallies = (f" {n.title()}: {tally(summary[n])}." for n in ("endings", "slips") if summary[n])
+    yield f"Played by {agent_of(summary)}.{''.join(tallies)}"
     if summary["damaged_last_line"]:
         yield "The file's last line is damaged, and is left out. `eval` plays its episode again."
     if sent := summary["sampling_sent"]:
@@ -57,6 +80,7 @@ def _run(summary: Figures) -> Iterator[str]:
     for spec in specs():
         if spec.report and (figures := summary[spec.name]):
             yield from spec.report.lines(figures)
+            yield from _in_columns(spec.report.table(figures), "<")
 
 
 def _comparison(summary: Figures) -> Iterator[str]:
@@ -83,8 +107,11 @@ def _group(row: Figures) -> list[str]:
 
 
 def _aligned(head: list[str], rows: list[list[str]]) -> Iterator[str]:
-    table = [["env", "difficulty", "tasks", *head], *rows]
+    return _in_columns([["env", "difficulty", "tasks", *head], *rows], "<<")
+
+
+def _in_columns(table: list[list[str]], first_sides: str) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*table)]
     for row in table:
-        cells = zip(row, "<<" + ">" * len(row), widths)
+        cells = zip(row, first_sides + ">" * len(row), widths)
         yield "  ".join(f"{cell:{side}{width}}" for cell, side, width in cells)

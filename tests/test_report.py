@@ -201,7 +201,7 @@ def test_a_run_as_an_editor_saves_it(report, tmp_path, name):
     [
         (lambda lines: [], "holds no run"),
         (lambda lines: lines[1:], ":1: not a run"),
-        (lambda lines: [lines[0].replace('"format": 1', '"format": 2')], "format 1, not 2"),
+        (lambda lines: [lines[0].replace('"format": 1', '"format": 3')], "1 to 2, not 3"),
         (lambda lines: [lines[0], lines[1][:50], *lines[2:]], ":2: not valid JSON"),
         (lambda lines: [lines[0], '{"task_id": "x"}'], ":2: sample: Field required"),
         (lambda lines: [lines[0], lines[1].replace('id": "', 'id": "x')], "not one of the run's"),

@@ -5,6 +5,7 @@ from typing import Any
 
 from code_review_env.environments.auditing import Row
 from code_review_env.environments.pr import audit
+from code_review_env.environments.pr.report import PullRequestReport
 from code_review_env.environments.spec import Checked, Facts, Spec
 from code_review_env.errors import UserError
 from code_review_env.graders.findings import Claim, grade_pull_request
@@ -20,6 +21,7 @@ from code_review_env.tasks.snapshots import DamagedArchive
 class PullRequestSpec(Spec[PullRequestTask]):
     name, task_type = "pr", PullRequestTask
     default_pack = "projects"
+    report = PullRequestReport()
 
     def load_environment(self) -> type[Any]:
         from code_review_env.environments.pr.episode import PullRequestEnvironment

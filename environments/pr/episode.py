@@ -122,6 +122,7 @@ def _judgement(task: PullRequestTask, verdict: PullRequestVerdict) -> Judgement:
             "defect": defect,
             "credit": match.credit,
             "why": why,
+            "located": match.located,
         }
         for claim, defect, match, why in verdict.findings
     ]

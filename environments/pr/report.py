@@ -1,0 +1,196 @@
+"""What `report` says of the reviews of pull requests. docs/evaluate.md defines each figure."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, repeat
+from math import fsum
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from code_review_env.environments.pr.annotated_diff import Note, annotated
+from code_review_env.environments.pr.recorded import (
+    Defect,
+    Finding,
+    Judgement,
+    Written,
+    recorded_review,
+)
+from code_review_env.environments.resampling import ratio_interval
+from code_review_env.environments.spec import Figures, Report
+from code_review_env.formatting import percent, printable
+from code_review_env.tasks.field_types import DIFFICULTIES
+from code_review_env.tasks.pull_requests import Origin
+
+_COLUMNS = {
+    "precision": "precision",
+    "recall": "recall",
+    "f1": "F1",
+    "false_alarms": "false alarms",
+    "located": "located",
+    "proved": "proved",
+}
+_NO_JUDGEMENT = Judgement(verdict=None, findings=[], defects=[], mend="")
+
+
+class Played(NamedTuple):
+    """One scored episode."""
+
+    task: Any
+    episode: Any
+    weight: float  # a task's samples add up to 1
+    repo: str
+    verdict: str | None
+    defects: Sequence[Defect]
+    findings: Sequence[Finding]
+
+    @property
+    def found(self) -> int:
+        return sum(finding.defect is not None for finding in self.findings)
+
+    def of_origin(self, origin: str) -> "Played":
+        """With only those defects, and the findings that are paid for them."""
+        kept = {n: defect for n, defect in enumerate(self.defects) if defect.origin == origin}
+        findings = [finding for finding in self.findings if finding.defect in kept]
+        return self._replace(defects=list(kept.values()), findings=findings)
+
+
+class PullRequestReport(Report):
+    template = Path(__file__).with_suffix(".html")
+    episode_template = Path(__file__).with_name("report_episode.html")
+
+    def figures(self, played: Sequence[tuple[Any, Any]]) -> Figures:
+        samples = Counter(episode.task_id for _, episode in played)
+        all_ = [_played(task, episode, 1 / samples[episode.task_id]) for task, episode in played]
+        levels = {d: [p for p in all_ if p.task.difficulty == d] for d in DIFFICULTIES}
+        repos = sorted({p.repo for p in all_ if p.repo})
+        return {
+            **_of_reviews(all_),
+            "by_origin": {origin: _of_origin(all_, origin) for origin in get_args(Origin)},
+            "by_difficulty": {d: _of_reviews(group) for d, group in levels.items() if group},
+            "by_repository": {r: _of_reviews([p for p in all_ if p.repo == r]) for r in repos},
+        }
+
+    def lines(self, figures: Figures) -> Iterator[str]:
+        yield ""
+        yield (
+            f"Reviews of pull requests, with 95% intervals. Changes requested on faulty ones: "
+            f"{_with_interval(figures['blocked'])}. No review: "
+            f"{_with_interval(figures['no_review'])}."
+        )
+
+    def table(self, figures: Figures) -> list[list[str]]:
+        origins = figures["by_origin"]
+        groups = [
+            ("all", figures),
+            ("real regressions", origins["regression"]),
+            *((name, group) for name, group in origins.items() if name != "regression"),
+            *figures["by_difficulty"].items(),
+            *((f"in {printable(name)}", group) for name, group in figures["by_repository"].items()),
+        ]
+        head = ["", "tasks", "defects", *_COLUMNS.values(), "steps", "tokens"]
+        return [head, *([name, *_cells(group)] for name, group in groups)]
+
+    def view(self, task: Any, episode: Any) -> dict[str, Any] | None:
+        review = recorded_review(episode)
+        if not (review.diff or review.judgement):
+            return None
+        judged = review.judgement or _NO_JUDGEMENT
+        defects = [
+            Note(defect.path, defect.lines, {"number": number, "defect": defect})
+            for number, defect in enumerate(judged.defects, 1)
+        ]
+        written = chain(review.written, repeat(Written()))
+        findings = [
+            Note(finding.path, [finding.line], {"number": number, "finding": finding, **dict(text)})
+            for number, (finding, text) in enumerate(zip(judged.findings, written), 1)
+        ]
+        return {
+            "title": f"{review.repo}: {review.title}" if review.repo else "",
+            "review": review,
+            "files": annotated(review.diff, defects + findings),
+            "mend": annotated(judged.mend),
+        }
+
+
+def _played(task: Any, episode: Any, weight: float) -> Played:
+    review = recorded_review(episode)
+    said = review.judgement or _NO_JUDGEMENT
+    return Played(task, episode, weight, review.repo, said.verdict, said.defects, said.findings)
+
+
+def _of_reviews(group: Sequence[Played]) -> Figures:
+    def objections(label: str) -> Figures | None:
+        labelled = [p for p in group if p.task.label == label]
+        return _share(labelled, lambda p: (p.verdict == "request_changes", 1))
+
+    return {
+        **_of_defects(group),
+        "precision": _share(group, lambda p: (p.found, len(p.findings))),
+        "f1": _share(group, lambda p: (2 * p.found, len(p.findings) + len(p.defects))),
+        "false_alarms": objections("safe"),
+        "blocked": objections("bug"),
+        "no_review": _share(group, lambda p: (p.verdict is None, 1)),
+    }
+
+
+def _of_origin(group: Sequence[Played], origin: str) -> Figures:
+    """A false finding has no origin, and nor has a sound pull request."""
+    undefined = dict.fromkeys(("precision", "f1", "false_alarms", "blocked", "no_review"))
+    return _of_defects([part for p in group if (part := p.of_origin(origin)).defects]) | undefined
+
+
+def _of_defects(group: Sequence[Played]) -> Figures:
+    def share(is_so: Callable[[Finding], object]) -> Figures | None:
+        return _share(group, lambda p: (sum(map(bool, map(is_so, p.findings))), len(p.defects)))
+
+    def mean(amount: Callable[[Any], int]) -> float | None:
+        total = _sum(p.weight * sum(map(amount, p.episode.steps)) for p in group)
+        return total / tasks if total else None
+
+    tasks = len({p.episode.task_id for p in group})
+    places_are_known = all(f.is_located is not None for p in group for f in p.findings)
+    return {
+        "tasks": tasks,
+        "commits": len({p.task.program for p in group}),
+        "defects": round(_sum(p.weight * len(p.defects) for p in group)),
+        "recall": share(lambda finding: finding.defect is not None),
+        "located": share(lambda finding: finding.is_located) if places_are_known else None,
+        "proved": share(lambda finding: finding.is_proved),
+        "steps": mean(lambda _: 1),
+        "prompt_tokens": mean(lambda step: step.prompt_tokens),
+        "completion_tokens": mean(lambda step: step.completion_tokens),
+    }
+
+
+def _share(
+    group: Sequence[Played], fraction: Callable[[Played], tuple[int, int]]
+) -> Figures | None:
+    """The sum of the episodes' numerators over that of their denominators, if there is one."""
+    fractions = ((p, *fraction(p)) for p in group)
+    parts = [(p.task.program, p.weight * count, p.weight * of) for p, count, of in fractions]
+    count, of = _sum(part[1] for part in parts), _sum(part[2] for part in parts)
+    if not of:
+        return None
+    return {"count": count, "of": of, "rate": count / of, "interval": ratio_interval(parts)}
+
+
+def _sum(terms: Iterable[float]) -> float:
+    return round(fsum(terms), 10)  # so that thirds add up to a whole number
+
+
+def _cells(group: Figures) -> list[str]:
+    tokens = (group["prompt_tokens"] or 0) + (group["completion_tokens"] or 0)
+    return [
+        str(group["tasks"]),
+        str(group["defects"]),
+        *(_with_interval(group[name]) for name in _COLUMNS),
+        f"{group['steps']:.1f}" if group["steps"] else "-",
+        f"{tokens:.0f}" if tokens else "-",
+    ]
+
+
+def _with_interval(share: Figures | None) -> str:
+    if not (share and share["interval"]):
+        return percent(share["rate"] if share else None)
+    low, high = share["interval"]
+    return f"{percent(share['rate'])} ({100 * low:.0f}-{100 * high:.0f})"
