@@ -1,6 +1,6 @@
 """The interval of every figure in a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _BATCHES, _RESAMPLES_PER_BATCH = 50, 200
 
@@ -27,3 +27,16 @@ def ratio_interval(parts: Iterable[tuple[str, float, float]]) -> tuple[float, fl
     ratios = np.concatenate([counts[d].sum(axis=1) / totals[d].sum(axis=1) for d in draws])
     low, high = np.quantile(ratios, [0.025, 0.975])
     return float(low), float(high)
+
+
+def share_interval(parts: Sequence[tuple[str, float, float]]) -> tuple[float, float] | None:
+    """The same for counts that are part of their totals.
+
+    At 0 or 1 every resample agrees, however few the programs. The interval is then Clopper and
+    Pearson's, with each program as one trial.
+    """
+    interval = ratio_interval(parts)
+    if interval not in ((0, 0), (1, 1)):
+        return interval
+    least = 0.025 ** (1 / len({program for program, _, total in parts if total}))
+    return (least, 1.0) if interval == (1, 1) else (0.0, 1 - least)

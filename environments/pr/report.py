@@ -15,7 +15,7 @@ from code_review_env.environments.pr.recorded import (
     Written,
     recorded_review,
 )
-from code_review_env.environments.resampling import ratio_interval
+from code_review_env.environments.resampling import share_interval
 from code_review_env.environments.spec import Figures, Report
 from code_review_env.formatting import percent, printable
 from code_review_env.tasks.field_types import DIFFICULTIES
@@ -171,7 +171,7 @@ def _share(
     count, of = _sum(part[1] for part in parts), _sum(part[2] for part in parts)
     if not of:
         return None
-    return {"count": count, "of": of, "rate": count / of, "interval": ratio_interval(parts)}
+    return {"count": count, "of": of, "rate": count / of, "interval": share_interval(parts)}
 
 
 def _sum(terms: Iterable[float]) -> float:
