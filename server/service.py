@@ -35,7 +35,7 @@ class Service:
         self.library = Library(map(open_pack, settings.packs))
         self.scheduler = Scheduler(settings.max_queue)
         self.sessions: set[Session] = set()
-        self.make_room: Callable[[], None] = lambda: None  # set by whoever keeps idle sessions
+        self.room_makers: list[Callable[[], None]] = []  # of those who keep idle sessions
         self.metrics = Metrics(
             self.sessions.__len__,
             {name: lane.__len__ for name, lane in self.scheduler.lanes.items()},
@@ -51,8 +51,8 @@ class Service:
         return len(self.sessions) >= self.settings.max_sessions
 
     def admit(self, session: Session) -> None:
-        if self.is_full:
-            self.make_room()
+        for make_room in self.room_makers if self.is_full else ():
+            make_room()
         if self.is_full:
             raise Overloaded(f"The server is full ({self.settings.max_sessions} sessions).")
         self.sessions.add(session)

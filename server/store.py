@@ -10,7 +10,7 @@ from code_review_env.server.service import Service, Session
 class EpisodeStore:
     def __init__(self, service: Service) -> None:
         self._service = service
-        service.make_room = self._make_room
+        service.room_makers.append(self._make_room)
         self._by_id: dict[str, Session] = {}  # least recently used first
         # By address: those that no id or cookie has been used for.
         self._unclaimed: dict[str, set[str]] = defaultdict(set)

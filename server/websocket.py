@@ -29,7 +29,9 @@ _GOING_AWAY, _TRY_AGAIN_LATER = 1001, 1013
 Message = dict[str, Any]
 
 
-def websocket_routes(service: Service, store: EpisodeStore) -> APIRouter:
+def websocket_routes(service: Service, store: EpisodeStore | None = None) -> APIRouter:
+    """`store` holds the sessions that `/mcp` makes."""
+    store = store or EpisodeStore(service)
     router, dialect = APIRouter(), OpenEnvDialect(service, store)
 
     async def converse(socket: WebSocket, find: Callable[[], Session]) -> None:

@@ -29,17 +29,18 @@ def submit(faulty):
 @pytest.fixture
 def play(cli, faulty, tmp_path):
     """Gives the run's one episode, and the requests that the endpoint got."""
+    out, left = tmp_path / "run.jsonl", []
 
     def play(*turns, flags=(), pack=faulty[0]):
-        out, left = tmp_path / "run.jsonl", iter(turns)
-        with scripted_model(lambda _: next(left)) as model:
-            arguments = ("--model", "m", "--base-url", model.url, "--retries", 0, *flags)
-            status = cli("eval", pack, "--out", out, *arguments)[0]
+        left.extend(turns)
+        arguments = ("--model", "m", "--base-url", model.url, "--retries", 0, *flags)
+        status = cli("eval", pack, "--out", out, *arguments)[0]
         (episode,) = read_run(out).episodes.values()
-        assert status == (episode.score is None) and next(left, None) is None
+        assert status == (episode.score is None) and not left
         return episode, model.requests
 
-    return play
+    with scripted_model(lambda _: left.pop(0)) as model:
+        yield play
 
 
 def slips(episode):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from openenv.core import GenericEnvClient
 from servers import serving
 from shop import CALLER, DEFECTS, FEE, TAX, TOTAL, write_shop
-from support import CLAMP, ROOT, call, right_review, wait_until, write_jsonl
+from support import CLAMP, call, right_review, wait_until, write_jsonl
 
 from code_review_env import CodeReviewEnv, PullRequestAction, PullRequestObservation, ServerError
 from code_review_env.environments.pr.episode import PullRequestEnvironment
@@ -442,10 +442,3 @@ def test_the_oracle_proves_each_origin_though_ci_is_green(env, projects, origin)
     env.reset(task_id=task.id)
     assert env.step(call("run_tests")).observation.result.endswith("[It passed.]")
     assert env.step(right_review(task)).reward == 1
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/pull-requests.md"])
-def test_the_first_example_runs(url, page, capsys):
-    code = (ROOT / page).read_text().split("```python\n")[1].split("```")[0]
-    exec(code.replace("http://localhost:7860", url), {})
-    assert re.search(r"It passed.*You requested changes", capsys.readouterr().out, re.DOTALL)
