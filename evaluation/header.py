@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from code_review_env.environments import spec_of
 from code_review_env.evaluation.floors import best_policy
-from code_review_env.evaluation.runs import Floor, Header, RunSettings, TaskFacts
+from code_review_env.evaluation.runs import FORMAT, Floor, Header, RunSettings, TaskFacts
 from code_review_env.parallel import thread_map
 from code_review_env.registry import ENVS
 from code_review_env.sandbox import SandboxError
@@ -28,7 +28,9 @@ def new_header(pack: Pack, entries: Sequence[Entry], settings: RunSettings) -> H
                 for policy, by_task in paid.items():
                     payments.setdefault(policy, {}).update(by_task)
     tasks = {entry.id: _facts(entry) for entry in entries}
-    return Header(settings=settings, floors=floors, tasks=tasks, blind_payments=payments)
+    return Header(
+        format=FORMAT, settings=settings, floors=floors, tasks=tasks, blind_payments=payments
+    )
 
 
 def _blind_payments(entries: Sequence[Entry]) -> dict[str, dict[str, float]]:

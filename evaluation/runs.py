@@ -56,7 +56,7 @@ class Floor(BaseModel, frozen=True):
 
 class Header(BaseModel, frozen=True):
     kind: Literal["run"] = "run"
-    format: int = FORMAT
+    format: int = 1  # as released; a new run gives FORMAT
     settings: RunSettings
     floors: list[Floor]
     tasks: dict[str, TaskFacts]
