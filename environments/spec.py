@@ -62,6 +62,7 @@ class Spec(ABC, Generic[TaskT]):
     name: str
     task_type: type[TaskT]
     default_pack = "classic"
+    example_action: Mapping[str, Any] = {}  # for the API's reference
     runs_code = True  # in an episode
     report: Report | None = None
     page: str | None = None  # its `Page`, as "module:name", since that imports OpenEnv

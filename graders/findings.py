@@ -16,7 +16,7 @@ NEAR_LINES = 2
 MOST_FINDINGS = 10
 RIGHT_DECISION, LOCATED, PROVED = 0.5, 0.5, 1.0
 
-_ORIGINS = {
+ORIGINS = {
     "regression": "a real regression, which a later commit fixed",
     "injected": "a small change within the commit's lines",
     "omitted": "a part of the commit that was left out",
@@ -143,6 +143,6 @@ def _feedback_lines(task: PullRequestTask, verdict: PullRequestVerdict) -> Itera
         place = f"{claim.path[:200]!r} line {claim.line}"
         yield f"Finding {number}, {place}: credit {match.credit:g}. {why}"
     for number, defect in enumerate(task.defects, 1):
-        yield f"Defect {number}, {defect.path} line {defect.lines[0]}: {_ORIGINS[defect.origin]}."
+        yield f"Defect {number}, {defect.path} line {defect.lines[0]}: {ORIGINS[defect.origin]}."
     if count:
         yield f"The mend:\n{mend_of(task)}"

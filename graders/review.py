@@ -1,5 +1,6 @@
 """The reward ladder."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from code_review_env.tasks.field_types import ActionType, Severity
 from code_review_env.tasks.weaknesses import weaknesses
 
 BEST, WORST = 0.90, 0.10
+_REPAIR = re.compile(r"\AIt mends a (bug|weakness)\. ")
 
 
 class Rung(StrEnum):
@@ -64,7 +66,7 @@ def grade_review(
     finding = judge_comment(task, comment) if found else None
     rung = _rung(task, action_type, severity, explained=bool(finding and finding.counts))
     reward = LADDER[rung][task.difficulty == "hard"]
-    told = (f"{rung}.", _truth(task), task.explanation.strip(), finding)
+    told = (f"{rung}.", _truth(task), _explanation(task), finding)
     return ReviewVerdict(rung, reward, " ".join(filter(None, told)))
 
 
@@ -80,6 +82,11 @@ def _rung(
     if explained:
         return Rung.EXPLAINED if severity == task.severity else Rung.COMMENT_ONLY
     return Rung.SEVERITY_ONLY if severity == task.severity else Rung.FLAGGED_ONLY
+
+
+def _explanation(task: ReviewTask) -> str:
+    """A generated repair goes on to describe the old fault in the present tense."""
+    return _REPAIR.sub(r"\g<0>In the old code: ", task.explanation.strip())
 
 
 def _truth(task: ReviewTask) -> str:

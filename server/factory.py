@@ -19,6 +19,7 @@ from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.faults import add_error_handlers, report_fault
 from code_review_env.server.mcp_routes import mcp_routes
 from code_review_env.server.middleware import BodyRules, TokenGuard
+from code_review_env.server.reference import add_reference
 from code_review_env.server.routes import episode_routes, health_routes, metrics_routes, task_routes
 from code_review_env.server.schemas import wire_schemas
 from code_review_env.server.service import Service
@@ -50,7 +51,14 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     about = service.new_environment().get_metadata()
     # The version is that of OpenEnv's HTTP standard, which its validator reads here.
-    app = FastAPI(title=NAME, description=about.description, version="1.0.0", lifespan=lifespan)
+    app = FastAPI(
+        title=NAME,
+        description=about.description,
+        version="1.0.0",
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+    )
     app.state.service = service
     app.include_router(episode_routes(service, store))
     app.include_router(task_routes(service))
@@ -60,6 +68,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.include_router(metrics_routes(service))
     app.include_router(_openenv_routes(service))
     mount_playground(app, service, store)
+    add_reference(app, needs_token=service.settings.token is not None)
     add_error_handlers(app)
     app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
     if token := service.settings.token:

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from code_review_env.server.faults import problem
+from code_review_env.server.reference import ASSETS
 
 _JSON_ROUTES = ("/reset", "/step", "/grade")
 # Probes and descriptions. Every other route needs the token, those yet to be added too.
@@ -49,7 +50,7 @@ class TokenGuard:
         self._app, self._token = app, token.strip().encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or scope["path"] in _OPEN_ROUTES or self._admits(scope):
+        if scope["type"] == "lifespan" or _is_open(scope["path"]) or self._admits(scope):
             return await self._app(scope, receive, send)
         refusal = problem(401, "This server needs its token: send `Authorization: Bearer TOKEN`.")
         refusal.headers["WWW-Authenticate"] = 'Basic realm="code-review-env", charset="UTF-8"'
@@ -63,3 +64,7 @@ class TokenGuard:
             except ValueError:
                 return False
         return hmac.compare_digest(given.strip(), self._token)
+
+
+def _is_open(path: str) -> bool:
+    return path in _OPEN_ROUTES or path.startswith(f"{ASSETS}/")

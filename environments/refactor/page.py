@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from code_review_env.environments.case_table import case_table
-from code_review_env.environments.page import Editor, Episode, Page
+from code_review_env.environments.page import EditorPage, Episode
 from code_review_env.graders import StageVerdict, episodes
 from code_review_env.graders.lint import lint
 from code_review_env.graders.refactor import CLEARING_REWARD
@@ -12,24 +12,26 @@ from code_review_env.models import RefactorObservation
 from code_review_env.tasks import RefactorTask
 
 
-class RefactorPage(Page):
+class RefactorPage(EditorPage):
     template = Path(__file__).with_suffix(".html")
-    title = "Clean up messy code"
+    tab, title = "Refactor", "Clean up messy code"
     intro = "Half of the reward is for passing the tests, and half for Ruff and the stage's goal."
-    controls = Editor("code")
+    field = "code"
     first_difficulty = "all"
     label_of_all = "3 stages"
 
-    def draft(self, episode: Episode) -> str:
-        return self.visitors_code(episode.observation)
+    def starting_code(self, episode: Episode) -> str:
+        """The stage's own file. After a try, an observation has that try in its place."""
+        seen = [*(step.before for step in episode.steps), episode.observation]
+        return str(next(s.messy_code for s in seen if s.stage == episode.observation.stage))
 
-    def needs_new_draft(self, episode: Episode) -> bool:
-        return _stage_is_untried(episode)
+    def question(self, episode: Episode, lingering: bool) -> str:
+        return str(episode.observation.stage)
 
     def visitors_code(self, seen: RefactorObservation) -> str:
         return seen.messy_code
 
-    def values(self, episode: Episode, after_a_step: bool) -> dict[str, Any]:
+    def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
         seen: RefactorObservation = episode.observation
         state = episode.state
         task = episode.pack[seen.metadata["task_id"]].task_as(RefactorTask)

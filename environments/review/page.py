@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from code_review_env.environments.page import Episode, Form, Page
+from code_review_env.environments.page import Draft, Episode, Page, Step
 from code_review_env.environments.review.prompt import review_rules
 from code_review_env.graders import episodes
 from code_review_env.graders.review import LADDER, Rung
 from code_review_env.models import CodeReviewObservation
-from code_review_env.tasks.field_types import SEVERITIES
 
 _SHORT_RUNGS = {
     Rung.EXPLAINED: "Bug flagged, rated and named",
@@ -20,33 +19,29 @@ _SHORT_RUNGS = {
 }
 
 
-def _action(verdict: str, severity: str, comment: str) -> dict[str, str]:
-    rated = {"severity": severity} if verdict == "flag_bug" else {}
-    return {"action_type": verdict, "comment": comment, **rated}
-
-
 class ReviewPage(Page):
     template = Path(__file__).with_suffix(".html")
-    title = "Judge a diff"
+    tab, title = "Review", "Judge a diff"
     intro = "Flag a bug, approve a sound change, or ignore a trivial one."
-    controls = Form(
-        title="Your verdict",
-        choice_label="Severity, if you flag a bug",
-        choices=SEVERITIES,
-        first_choice="medium",
-        text_label="Comment",
-        placeholder="What is wrong, and where",
-        buttons={"flag_bug": "Flag a bug", "approve": "Approve", "ignore": "Ignore"},
-        action=_action,
-    )
 
-    def needs_new_draft(self, episode: Episode) -> bool:
-        return True
+    def action(self, episode: Episode, draft: Draft, button: str) -> dict[str, Any]:
+        rated = {"severity": draft.get("severity")} if button == "flag_bug" else {}
+        return {"action_type": button, "comment": draft.get("comment", ""), **rated}
 
-    def values(self, episode: Episode, after_a_step: bool) -> dict[str, Any]:
-        """A judged diff stays on the screen, beside its explanation."""
+    def starting_draft(self, episode: Episode) -> Draft:
+        return {"severity": "medium", "comment": ""}
+
+    def question(self, episode: Episode, lingering: bool) -> str:
+        return str(len(episode.steps) - bool(_judged_step(episode, lingering)))
+
+    def later_task(self, episode: Episode, lingering: bool) -> str | None:
+        step = _judged_step(episode, lingering)
+        shown: CodeReviewObservation = step.before if step else episode.observation
+        return shown.current_diff.id if shown.step and shown.current_diff else None
+
+    def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
         seen: CodeReviewObservation = episode.observation
-        step = episode.steps[-1] if episode.steps and (after_a_step or seen.done) else None
+        step = _judged_step(episode, lingering)
         shown: CodeReviewObservation = step.before if step else seen
         rung = step.verdict.rung if step else None
         ladder = [
@@ -68,6 +63,11 @@ class ReviewPage(Page):
             "clamp": episodes.clamp,
             "RIGHT": episodes.RIGHT,
         }
+
+
+def _judged_step(episode: Episode, lingering: bool) -> Step | None:
+    """A judged diff stays on the screen, beside its explanation."""
+    return episode.steps[-1] if episode.steps and (lingering or episode.state.done) else None
 
 
 PAGE = ReviewPage()

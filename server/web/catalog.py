@@ -1,10 +1,19 @@
-"""The Tasks tab's pages. A row holds only what the task's first observation would show."""
+"""The Tasks tab's pages. A row holds only what the first observation of its tasks would show.
 
+Tasks that look alike share a row, whose link draws one of them. A row doesn't say how many there
+are, since a pull request with no sibling is a faulty one.
+"""
+
+import random
+from collections.abc import Mapping
 from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from code_review_env.environments import spec_of
+from code_review_env.errors import UserError, describe
 from code_review_env.server.schemas import TaskQuery
 from code_review_env.server.web.links import make_link
 from code_review_env.server.web.pages import pages
@@ -13,45 +22,83 @@ from code_review_env.tasks import Entry, Library, Pack
 PAGE_SIZE = 20
 
 
-class Row(NamedTuple):
-    id: str
+class _Query(TaskQuery):
+    q: str = ""
+    page: int = 1
+
+
+class Look(NamedTuple):
+    """What the tasks of a row share."""
+
+    program: str
     env: str
     difficulty: str
     split: str
     description: str
+
+
+class Row(NamedTuple):
+    look: Look
     link: str | None  # if its environment has a tab
 
 
 class Found(NamedTuple):
     rows: list[Row]
+    total: int
     number: int
     pages: int
-    total: int
 
 
-def find_tasks(library: Library, query: TaskQuery, search: str, number: int) -> Found:
-    pack = library[query.pack]
+def find_tasks(library: Library, given: Mapping[str, str]) -> Found:
+    try:
+        query = _Query.model_validate({name: value for name, value in given.items() if value})
+    except ValidationError as error:
+        raise UserError(describe(error)) from None
+    pack, words = library[query.pack], query.q[:200].split()
+    looks, folded = _looks(pack), [word.casefold() for word in words if word not in pack]
+    named = [pack[word] for word in words if word in pack]
     entries = pack.select(query.env, query.difficulty, query.split)
-    for word in set(search[:200].casefold().split()):
-        texts = _searchable(pack)
-        entries = [entry for entry in entries if word in texts[entry.id]]
-    last = max(1, ceil(len(entries) / PAGE_SIZE))
-    number = min(max(1, number), last)
-    rows = [_row(pack, e) for e in entries[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]]
-    return Found(rows, number, last, len(entries))
+    rows: dict[Look, Entry] = {}
+    for entry in [e for e in named if e in entries] if named else entries:
+        rows.setdefault(looks[entry.id], entry)
+    found = sorted(look for look in rows if all(word in _text(look) for word in folded))
+    last = max(1, ceil(len(found) / PAGE_SIZE))
+    number = min(max(1, query.page), last)
+    shown = found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+    listed = [_row(look, rows[look], query, is_named=bool(named)) for look in shown]
+    return Found(listed, len(found), number, last)
 
 
-def _row(pack: Pack, entry: Entry) -> Row:
-    page = pages().get(entry.env)
-    link = make_link({"pack": pack.name, "task_id": entry.id}) if page else None
-    difficulty = page.label_of_all if page and entry.difficulty == "all" else entry.difficulty
-    return Row(entry.id, entry.env, difficulty, entry.split, _description(entry), link)
+def with_a_task_drawn(library: Library, arguments: Mapping[str, str]) -> dict[str, str]:
+    """Turns a row's `like` into the id of one of its tasks."""
+    if (like := (arguments := dict(arguments)).pop("like", None)) is not None:
+        looks = _looks(pack := library[arguments.get("pack", "")])
+        look = looks[pack[like].id]
+        arguments["task_id"] = random.choice([id_ for id_ in looks if looks[id_] == look])
+    return arguments
+
+
+def _row(look: Look, entry: Entry, query: _Query, is_named: bool) -> Row:
+    if not (page := pages().get(entry.env)):
+        return Row(look, None)
+    link = {
+        "pack": query.pack,
+        "task" if is_named or entry.program == entry.id else "like": entry.id,
+    }
+    if entry.difficulty == "all":
+        is_whole = query.difficulty == "all"
+        link |= {} if is_whole else {"difficulty": query.difficulty}
+        look = look._replace(difficulty=page.label_of_all if is_whole else query.difficulty)
+    return Row(look, make_link(link))
+
+
+def _text(look: Look) -> str:
+    return f"{look.program} {look.description}".casefold()
 
 
 @lru_cache(maxsize=8)
-def _searchable(pack: Pack) -> dict[str, str]:
-    return {entry.id: f"{entry.id} {_description(entry)}".casefold() for entry in pack}
-
-
-def _description(entry: Entry) -> str:
-    return spec_of(entry.env).describe(entry.task())
+def _looks(pack: Pack) -> dict[str, Look]:
+    return {
+        e.id: Look(e.program, e.env, e.difficulty, e.split, spec_of(e.env).describe(e.task()))
+        for e in pack
+    }

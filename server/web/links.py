@@ -12,11 +12,13 @@ _SHORT_SEEDS = 100_000
 
 
 def read_link(query: str) -> dict[str, str]:
-    """The arguments of `reset` in a query. A Space adds parameters of its own, which are left."""
+    """The arguments of `reset` in a query, and `like`. A Space adds others, which are left."""
     given = {name.lower(): value for name, value in parse_qsl(query.removeprefix("?"))}
     if "task" in given:
         given["task_id"] = given["task"]
-    return {name: given[name].strip() for name in _FIELDS if name in given}
+    if "at" in given:  # a later task of an episode, which only its own player can resume
+        given = {"task_id": given["at"]} | {n: given[n] for n in ("env", "pack") if n in given}
+    return {name: given[name].strip() for name in (*_FIELDS, "like") if name in given}
 
 
 def make_link(arguments: dict[str, Any]) -> str:

@@ -1,7 +1,10 @@
 """Code, diffs and descriptions as escaped HTML."""
 
 import re
+from collections.abc import Sequence
 from difflib import unified_diff
+from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
@@ -11,9 +14,13 @@ from pygments.lexers import get_lexer_by_name
 
 # Lexing and diffing take quadratic time on contrived input.
 _MOST_COLOURED_CHARS = 12_000
+_MOST_COLOURED_IN_A_PACK = 200_000  # whose text no visitor wrote
+_LINES_AROUND = 4
 _MOST_COMPARED_LINES = 600
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+_GIT_HEADING = re.compile(r"diff --git a/(.+) b/\1")
+_LANGUAGES = {"py": "python", "pyi": "python", "toml": "toml", "json": "json", "ini": "ini"}
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _WRAPPED_LINE = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\.)")
 _KINDS = {" ": "same", "+": "added", "-": "removed"}
@@ -26,6 +33,12 @@ class Line(NamedTuple):
     new: int | None = None
 
 
+class File(NamedTuple):
+    path: str
+    lines: list[Line]
+    is_deleted: bool = False
+
+
 def prose(text: str) -> Markup:
     """Docstring-like text, with its paragraphs free to reflow and its `names` set as code."""
     paragraphs = text.strip().split("\n\n")
@@ -33,25 +46,34 @@ def prose(text: str) -> Markup:
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(flowing))))
 
 
-def coloured(code: str, language: str = "python") -> Markup:
-    if len(code) > _MOST_COLOURED_CHARS or "\r" in code:
+def coloured(code: str, language: str = "python", most: int = _MOST_COLOURED_CHARS) -> Markup:
+    if len(code) > most or "\r" in code:
         return escape(code)
     lexer = get_lexer_by_name(language, stripnl=False)
     html = highlight(f"{code}\n", lexer, HtmlFormatter(nowrap=True, classprefix="py-"))
     return Markup(html.removesuffix("\n"))
 
 
-def diff_lines(diff: str) -> list[Line]:
-    """Of a valid unified diff."""
-    shown: list[Line] = []
+@lru_cache(maxsize=32)
+def diff_files(diff: str, most: int = _MOST_COLOURED_IN_A_PACK) -> list[File]:
+    """Of a valid unified diff. The list is shared, so don't change it."""
+    files: list[File] = []
     lines = iter(diff.replace("\r\n", "\n").split("\n"))
-    old_path = ""
+    old_path, is_announced = "", False
     for line in lines:
-        if line.startswith("--- "):
+        if both := _GIT_HEADING.fullmatch(line):  # all that an empty or binary file has
+            files.append(File(both[1], []))
+            is_announced = True
+        elif line.startswith("deleted file"):
+            files[-1:] = [file._replace(is_deleted=True) for file in files[-1:]]
+        elif line.startswith("--- "):
             old_path = line[4:].strip().removeprefix("a/")
         elif line.startswith("+++ "):
-            path = line[4:].strip().removeprefix("b/")
-            shown.append(Line("file", escape(old_path if path == "/dev/null" else path)))
+            is_deleted = (path := line[4:].strip().removeprefix("b/")) == "/dev/null"
+            files[len(files) - is_announced :] = [
+                File(old_path if is_deleted else path, [], is_deleted)
+            ]
+            is_announced = False
         elif hunk := _HUNK.match(line):
             old, old_count, new, new_count = (int(number or 1) for number in hunk.groups())
             body = []
@@ -61,10 +83,26 @@ def diff_lines(diff: str) -> list[Line]:
                     body.append(marked)
                     old_count -= marked[0] != "+"
                     new_count -= marked[0] != "-"
-            if shown and shown[-1].kind != "file":
-                shown.append(Line("gap", Markup("⋯")))
-            shown += _numbered(body, old, new, len(diff) <= _MOST_COLOURED_CHARS)
-    return shown
+            if (shown := files[-1].lines) or line[hunk.end() :].strip():
+                shown.append(Line("gap", escape(f"⋯ {line[hunk.end() :].strip()}".strip())))
+            shown += _numbered(
+                body, old, new, _language(files[-1].path), most * (len(diff) <= most)
+            )
+    return files
+
+
+def diff_lines(diff: str, most: int = _MOST_COLOURED_IN_A_PACK) -> list[Line]:
+    """With a line for each file's name."""
+    files = diff_files(diff, most)
+    return [line for file in files for line in (Line("file", escape(file.path)), *file.lines)]
+
+
+def file_lines(path: str, text: str, around: Sequence[int] = ()) -> list[Line]:
+    """All of them, or those near these."""
+    code = text.replace("\r\n", "\n").removesuffix("\n")
+    lines = coloured(code, _language(path), _MOST_COLOURED_IN_A_PACK).split("\n")
+    first, last = (min(around) - _LINES_AROUND, max(around) + _LINES_AROUND) if around else (0, inf)
+    return [Line("same", html, None, n) for n, html in enumerate(lines, 1) if first <= n <= last]
 
 
 def change_lines(before: str, after: str) -> list[Line] | None:
@@ -72,15 +110,19 @@ def change_lines(before: str, after: str) -> list[Line] | None:
     sides = [re.split(r"\r\n?|\n", code.rstrip()) for code in (before, after)]
     if max(map(len, sides)) > _MOST_COMPARED_LINES:
         return None
-    lines = diff_lines("\n".join(unified_diff(sides[0], sides[1], lineterm="", n=2)))
-    return lines[1:]
+    diff = "\n".join(unified_diff(sides[0], sides[1], "a.py", "a.py", lineterm="", n=2))
+    return diff_lines(diff, _MOST_COLOURED_CHARS)[1:]
 
 
-def _numbered(body: list[str], old: int, new: int, in_colour: bool) -> list[Line]:
+def _language(path: str) -> str:
+    return _LANGUAGES.get(path.rpartition(".")[2], "text")
+
+
+def _numbered(body: list[str], old: int, new: int, language: str, most: int) -> list[Line]:
     def side(without: str) -> list[Markup]:
         """Lexed whole, since a string can span lines."""
         code = "\n".join(line[1:] for line in body if line[0] != without)
-        return (coloured(code) if in_colour else escape(code)).split("\n")
+        return coloured(code, language, most).split("\n")
 
     before, after = enumerate(side("+"), old), enumerate(side("-"), new)
     lines = []

@@ -7,4 +7,6 @@ from code_review_env.environments.page import Page
 
 
 def pages() -> dict[str, Page]:
-    return {spec.name: resolve_name(spec.page) for spec in specs() if spec.page}
+    """In the order of their tabs."""
+    found = [(spec.name, resolve_name(spec.page)) for spec in specs() if spec.page]
+    return dict(sorted(found, key=lambda named: not named[1].is_first))

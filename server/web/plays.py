@@ -1,31 +1,40 @@
-"""Visitors' episodes. They share the API's store, queue and limits."""
+"""Visitors' episodes. They share the API's store, queue and limits.
+
+The browser's ticket says what is on its screen, and that is the episode. A server keeps a copy only
+to spare the replay, so any replica can answer, and a step whose reply was lost never happened.
+"""
 
 import asyncio
-import secrets
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from code_review_env.environments.page import Step
-from code_review_env.errors import NotFound, UserError
+from code_review_env.errors import Conflict, NotFound, UserError
 from code_review_env.models import EpisodeState, parse_action
 from code_review_env.server.service import Service, Session
 from code_review_env.server.store import EpisodeStore
 from code_review_env.server.web.links import arguments_of, with_seed
 from code_review_env.server.web.pages import pages
 
-_LONGEST_EPISODE = 15
+_LONGEST_EPISODE = 30
 _MOST_CHARS_FOR_THE_AGENT = 20_000  # its patterns take quadratic time on contrived code
 
 
-class Ticket(BaseModel):
-    """What the browser holds: the key to its episode, and enough to play it again."""
+class Turn(BaseModel):
+    action: dict[str, Any]
+    by_agent: bool
 
-    key: str
-    arguments: dict[str, str | int]
-    actions: list[dict[str, str]] = Field(max_length=_LONGEST_EPISODE)
+
+class Ticket(BaseModel):
+    """What the browser holds: enough to play its episode again."""
+
+    arguments: dict[str, str]  # as text, since JavaScript would round a large seed
+    pack_digest: str
+    turns: list[Turn] = Field(max_length=_LONGEST_EPISODE)
+    lingering: bool  # over the last step's result
 
 
 class Play(Session):
@@ -41,66 +50,74 @@ class Play(Session):
         self.page = pages()[self.env]
         self.pack = service.library[str(state.pack)]
         self.arguments = {"env": self.env, "pack": state.pack, **arguments_of(options)}
-        self.key = secrets.token_urlsafe()
         self.steps: list[Step] = []
-        self.taking_a_step = asyncio.Lock()
+        self.is_in_use = False
 
     @property
     def state(self) -> EpisodeState:
         return self.environment.state
 
-    @property
-    def ticket(self) -> str:
-        actions = [step.action for step in self.steps]
-        return Ticket(key=self.key, arguments=self.arguments, actions=actions).model_dump_json()
+    def ticket(self, lingering: bool) -> Ticket:
+        return Ticket(
+            arguments={name: str(value) for name, value in self.arguments.items()},
+            pack_digest=self.pack.digest,
+            turns=[Turn(action=step.action, by_agent=step.by_agent) for step in self.steps],
+            lingering=lingering,
+        )
+
+    def leads_to(self, ticket: Ticket) -> bool:
+        own = self.ticket(ticket.lingering)
+        return own == ticket.model_copy(update={"turns": ticket.turns[: len(own.turns)]})
 
 
 class Plays:
     def __init__(self, service: Service, store: EpisodeStore) -> None:
-        self.service, self._store = service, store
+        self._service, self._store = service, store
 
-    def keep(self, play: Play, instead_of: str = "") -> Play:
-        """A tab's new episode takes the place of its last, so that a visitor holds few."""
-        with suppress(UserError):
-            play.key = self._find(read_ticket(instead_of), play.client).key
-        self._store.add(play.key, play, claimed=True)
-        return play
+    async def begin(self, arguments: Mapping[str, Any], client: str) -> Play:
+        # In a thread, since a built-in pack is read when it is first played.
+        return await asyncio.to_thread(Play, self._service, client, arguments)
 
-    async def resume(self, ticket: Ticket, client: str) -> tuple[Play, bool]:
-        """The episode, and whether it had expired. Episodes are deterministic, so none is lost."""
-        with suppress(NotFound):
-            return self._find(ticket, client), False
-        play = self.keep(Play(self.service, client, ticket.arguments))
-        for action in ticket.actions:
-            await self.step(play, action)
-        return play, True
+    @asynccontextmanager
+    async def as_shown(self, ticket: Ticket, visitor: str, client: str) -> AsyncIterator[Play]:
+        """The ticket's episode, for this request alone. A visitor has one kept for each tab."""
+        key = f"web {visitor} {ticket.arguments.get('env')}"
+        if not (play := self._kept(key, ticket, client)):
+            play = await self.begin(ticket.arguments, client)
+            if play.pack.digest != ticket.pack_digest:
+                raise Conflict(f"The pack {play.pack.name} has changed since that episode began.")
+            self._store.add(key, play, claimed=True)
+        play.is_in_use = True
+        try:
+            for turn in ticket.turns[len(play.steps) :]:
+                await self.step(play, turn.action, turn.by_agent)
+            yield play
+        finally:
+            play.is_in_use = False
 
-    async def step(self, play: Play, action: dict[str, Any]) -> None:
+    async def step(self, play: Play, action: dict[str, Any], by_agent: bool = False) -> None:
         before = play.observation
         fields = parse_action(play.env, action).model_dump(exclude_defaults=True)
-        play.observation = await self.service.step(play, fields)
-        play.steps.append(Step(before, fields, getattr(play.environment.running, "verdict", None)))
+        play.observation = await self._service.step(play, fields)
+        verdict = getattr(play.environment.running, "verdict", None)
+        play.steps.append(Step(before, fields, verdict, by_agent))
 
-    async def rule_agents_action(self, play: Play) -> dict[str, Any]:
-        seen = play.observation
+    async def let_the_agent_play(self, play: Play) -> None:
+        """Up to its next step that pays."""
+        running, seen = play.environment.require_running(), play.observation
         if seen.done:
             raise UserError("The episode is over. Start a new one.")
         if len(play.page.visitors_code(seen)) > _MOST_CHARS_FOR_THE_AGENT:
             raise UserError("That file is too long for the rule-based agent.")
         # Off the event loop, since the agent runs Ruff.
-        rule_action = play.environment.require_running().rule_action
-        action = await self.service.scheduler.run(play.client, lambda: rule_action(seen))
-        return dict(action.model_dump())
+        action = await self._service.scheduler.run(play.client, lambda: running.rule_action(seen))
+        await self.step(play, action.model_dump(), by_agent=True)
+        if running.outcome and running.outcome.reward is None:
+            await self.let_the_agent_play(play)
 
-    def _find(self, ticket: Ticket, client: str) -> Play:
-        session = self._store.find(ticket.key, client)
-        if not isinstance(session, Play):
-            raise NotFound("That episode was not begun on this page.")
-        return session
-
-
-def read_ticket(text: str) -> Ticket:
-    try:
-        return Ticket.model_validate_json(text)
-    except ValidationError:
-        raise UserError("No episode is open. Start a new one.") from None
+    def _kept(self, key: str, ticket: Ticket, client: str) -> Play | None:
+        with suppress(NotFound):
+            play = self._store.find(key, client)
+            if isinstance(play, Play) and not play.is_in_use and play.leads_to(ticket):
+                return play
+        return None

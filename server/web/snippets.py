@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pprint import pformat
 from typing import Any
 
 from code_review_env.models import ACTION_TYPES
@@ -56,7 +57,7 @@ def _keywords(fields: dict[str, Any], call: str) -> str:
 
 def _literal(value: object) -> str:
     if not isinstance(value, str):
-        return repr(value)
+        return pformat(value, width=_WIDTH, sort_dicts=False)
     lines = value.splitlines(keepends=True)
     if len(lines) > 1:
         return "(\n" + _indented("\n".join(map(_literal, lines))) + "\n)"

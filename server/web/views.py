@@ -2,15 +2,26 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup
 
+from code_review_env.environments.page import Draft, Page
 from code_review_env.graders import episodes
+from code_review_env.registry import ENVS
 from code_review_env.server.web.links import make_link
-from code_review_env.server.web.listings import change_lines, coloured, diff_lines, prose
+from code_review_env.server.web.listings import (
+    change_lines,
+    coloured,
+    diff_files,
+    diff_lines,
+    file_lines,
+    prose,
+)
 from code_review_env.server.web.plays import Play
 from code_review_env.server.web.snippets import curl_snippet, python_snippet
+from code_review_env.tasks.field_types import DIFFICULTIES, SEVERITIES, SPLITS
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -19,39 +30,63 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals.update(coloured=coloured, diff_lines=diff_lines, change_lines=change_lines)
+_TEMPLATES.globals.update(
+    {use.__name__: use for use in (coloured, change_lines, diff_files, diff_lines, file_lines)},
+    DIFFICULTIES=DIFFICULTIES,
+    SEVERITIES=SEVERITIES,
+    SPLITS=SPLITS,
+    ENVS=ENVS,
+)
 _TEMPLATES.filters.update(score="{:.2f}".format, prose=prose)
-
-
-class Panes(NamedTuple):
-    status: str
-    task: str
-    result: str
+_PANES = ("status", "task", "result")
 
 
 def render(template: str, macro: str, /, **values: Any) -> str:
     return str(getattr(_TEMPLATES.get_template(f"{template}.html").module, macro)(**values))
 
 
-def panes(play: Play, after_a_step: bool) -> Panes:
-    seen, state = play.observation, play.state
-    values = play.page.values(play, after_a_step)
-    payment = episodes.train_payment(vars(state)) if state.done else None
-    values.update(seen=seen, state=state, payment=payment, link=make_link(play.arguments))
-    view = _template(play.page.template).make_module(values)
-    return Panes(*(str(getattr(view, pane)()) for pane in Panes._fields))
+def workspace(page: Page) -> Markup:
+    return Markup(_macros(page).workspace())
 
 
-def connect(play: Play, page_url: str, needs_token: bool) -> str:
-    server = page_url.rpartition("/web")[0]
-    return render(
-        "parts",
-        "connect",
-        link=page_url + make_link(play.arguments),
-        python=python_snippet(play, server),
-        curl=curl_snippet(play, server, needs_token),
-        needs_token=needs_token,
+def view(play: Play, lingering: bool, page_url: str, needs_token: bool) -> dict[str, Any]:
+    """All that the page's script needs to show an episode."""
+    page, seen, state, last = play.page, play.observation, play.state, play.steps[-1:]
+    later = page.later_task(play, lingering)
+    address = make_link(play.arguments | ({"at": later} if later else {}))
+    macros = _macros(
+        page,
+        **page.values(play, lingering),
+        seen=seen,
+        state=state,
+        payment=episodes.train_payment(vars(state)) if state.done else None,
+        by_agent=any(step.by_agent for step in last),
     )
+    server = page_url.rpartition("/web")[0]
+    snippets = python_snippet(play, server), curl_snippet(play, server, needs_token)
+    connect = render(
+        "parts", "connect", link=page_url + address, snippets=snippets, token=needs_token
+    )
+    return {
+        "ticket": play.ticket(lingering),
+        "link": make_link(play.arguments),
+        "address": address,
+        "done": state.done,
+        "difficulty": state.difficulty,
+        "question": page.question(play, lingering),
+        "startingDraft": page.starting_draft(play),
+        "lastDraft": page.draft_of(last[0].action) if last else None,
+        "panes": {"connect": connect} | {name: str(getattr(macros, name)()) for name in _PANES},
+    }
+
+
+def aside(play: Play, name: str, asked: Draft) -> str:
+    macro = getattr(_macros(play.page, seen=play.observation), name)
+    return str(macro(**play.page.aside_values(play, name, asked)))
+
+
+def _macros(page: Page, /, **values: Any) -> Any:
+    return _template(page.template).make_module(values)
 
 
 @cache

@@ -1,0 +1,109 @@
+"""`pr` in the playground. A visitor explores without using steps, and only submits for good."""
+
+import posixpath
+import re
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from code_review_env.environments.page import Draft, Episode, Page
+from code_review_env.environments.pr.exploring import tree_path
+from code_review_env.environments.pr.tools import RunPython, RunTests, Search, Submit
+from code_review_env.errors import NotFound, UserError, describe, quoted
+from code_review_env.graders import findings
+from code_review_env.models import PullRequestObservation
+from code_review_env.tasks.edits import is_binary
+from code_review_env.tasks.layout import is_source
+from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
+
+_MATCH = re.compile(r"(.+?):(\d+): (.*)")
+_VERSIONS = ("base", "head")
+
+
+class PullRequestPage(Page):
+    template = Path(__file__).with_suffix(".html")
+    tab, title = "Pull request", "Review a pull request, and prove what you find"
+    intro = f"Its tests pass. It may be sound, or hide up to {MOST_DEFECTS} defects."
+    is_first = True
+    asides = ("browser", "matches", "runs", "tests")
+
+    def action(self, episode: Episode, draft: Draft, button: str) -> dict[str, Any]:
+        try:
+            review = Submit.model_validate({"verdict": button, "findings": draft.get("findings")})
+        except ValidationError as error:
+            raise UserError(f"That review can't be sent. {describe(error)}") from None
+        return Submit.action(review.model_dump(exclude_defaults=True))
+
+    def starting_draft(self, episode: Episode) -> Draft:
+        return {"findings": []}
+
+    def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
+        seen: PullRequestObservation = episode.observation
+        setup = _task(episode).read_setup()
+        modules = {path: setup.module_of(path) for path in seen.files if is_source(path)}
+        values = {"modules": modules, "rules": findings, "notes": {}, "faulty": ()}
+        return values | (_revealed(episode) if seen.judgement else {})
+
+    def aside_actions(self, name: str, asked: Draft) -> list[dict[str, Any]]:
+        if name == "runs":
+            return [RunPython.action({"code": asked.get("code"), "version": v}) for v in _VERSIONS]
+        if name == "matches":
+            return [Search.action({"pattern": asked.get("pattern")})]
+        return [RunTests.action({})] if name == "tests" else []
+
+    def aside_values(self, episode: Episode, name: str, asked: Draft) -> dict[str, Any]:
+        if name == "browser":
+            version = "base" if asked.get("version") == "base" else "head"
+            return {"version": version, **_place(episode, version, str(asked.get("path", "")))}
+        seen = [*(step.before for step in episode.steps[1:]), episode.observation]
+        outputs = [observation.result for observation in seen]
+        if name == "matches":
+            lines = outputs[0].split("\n")
+            found = [match.groups() for line in lines if (match := _MATCH.fullmatch(line))]
+            return {"found": found, "rest": [line for line in lines if not _MATCH.fullmatch(line)]}
+        return {"outputs": [(text, text.endswith("[It passed.]")) for text in outputs]}
+
+
+def _task(episode: Episode) -> PullRequestTask:
+    return episode.pack[episode.observation.metadata["task_id"]].task_as(PullRequestTask)
+
+
+def _place(episode: Episode, version: Any, given: str) -> dict[str, Any]:
+    """A file's text, or what a folder holds."""
+    task = _task(episode)
+    path = tree_path(tree := task.tree(version), given)
+    if path in tree:
+        text = None if is_binary(tree[path]) else tree.text(path)
+        module = task.read_setup().module_of(path) if is_source(path) else ""
+        return {"path": path, "text": text, "module": module}
+    below = (
+        posixpath.relpath(p, path or ".") for p in tree if p.startswith(f"{path}/".lstrip("/"))
+    )
+    names = {"".join(name.partition("/")[:2]) for name in below}
+    if not names:
+        raise NotFound(f"There is no {quoted(given)} in {version}.")
+    return {"path": path, "names": sorted(names, key=lambda name: (name[-1] != "/", name))}
+
+
+def _revealed(episode: Episode) -> dict[str, Any]:
+    """Only what the last observation tells any agent."""
+    judgement, head = episode.observation.judgement, _task(episode).tree("head")
+    sent = episode.steps[-1].action.get("arguments", {}).get("findings", [])
+    judged = [dict(written) | dict(paid) for written, paid in zip(sent, judgement.findings)]
+    notes = defaultdict(list)  # by path and line
+    for number, defect in enumerate(judgement.defects, 1):
+        notes[defect.path, defect.lines[-1]].append({"number": number, "origin": defect.origin})
+    for number, finding in enumerate(judged, 1):
+        notes[finding["path"], finding["line"]].append({"number": number, **finding})
+    return {
+        "notes": dict(notes),
+        "faulty": {(d.path, line) for d in judgement.defects for line in d.lines},
+        "judged": judged,
+        "ignored": 0 if judged else len(sent),
+        "texts": {defect.path: head.text(defect.path) for defect in judgement.defects},
+    }
+
+
+PAGE = PullRequestPage()

@@ -1,0 +1,17 @@
+// The one message at the foot of the window, with something to do about it.
+
+const box = document.querySelector(".notice");
+const [offerButton, dismissButton] = box.querySelectorAll("button");
+
+export function tell(text, { isError = false, offer = "", take = null } = {}) {
+  box.hidden = false;
+  box.classList.toggle("error", isError);
+  box.querySelector("p").textContent = text;
+  Object.assign(offerButton, { textContent: offer, hidden: !offer, onclick: take });
+}
+
+export function dismiss() {
+  box.hidden = true;
+}
+
+dismissButton.addEventListener("click", dismiss);

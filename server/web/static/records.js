@@ -1,0 +1,59 @@
+// A visitor's episodes and drafts, kept in the browser. Each is an item of its own, so that two
+// windows on different episodes can't overwrite each other.
+import { tell } from "./notice.js";
+import { pageUrl } from "./server.js";
+
+const PREFIX = `code-review-env 1 ${new URL(pageUrl).pathname} `;
+const MOST_WITH_WORK = 50;
+const MOST_UNTOUCHED = 20;
+
+const unsaved = new Map(); // what the browser refused to keep
+
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+export function hasWork(record) {
+  return record.ticket.turns.length > 0 || !same(record.draft, record.startingDraft);
+}
+
+export function save(record) {
+  record.savedAt = Date.now();
+  try {
+    localStorage.setItem(PREFIX + record.link, JSON.stringify(record));
+    unsaved.delete(record.link);
+  } catch {
+    if (!unsaved.size) tell("This browser won't keep your work, so a reload would lose it.");
+    unsaved.set(record.link, record);
+  }
+}
+
+// The newest first.
+export function all() {
+  const stored = storedKeys().flatMap((key) => {
+    try {
+      return [JSON.parse(localStorage.getItem(key))].filter((record) => record.ticket);
+    } catch {
+      return [];
+    }
+  });
+  return [...unsaved.values(), ...stored].sort((one, other) => other.savedAt - one.savedAt);
+}
+
+export function forgetTheOldest() {
+  const records = all().filter(({ link }) => !unsaved.has(link));
+  const untouched = records.filter((record) => !hasWork(record) && !record.setAside);
+  const worked = records.filter((record) => !untouched.includes(record));
+  for (const { link } of [...worked.slice(MOST_WITH_WORK), ...untouched.slice(MOST_UNTOUCHED)]) {
+    localStorage.removeItem(PREFIX + link);
+  }
+}
+
+function storedKeys() {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+  } catch {
+    return [];
+  }
+}
+
+// It names this browser's copies on a server, so that a reload takes no new session.
+export const visitor = all()[0]?.visitor ?? crypto.getRandomValues(new BigUint64Array(2)).join("");

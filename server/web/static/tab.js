@@ -1,0 +1,170 @@
+// One environment's tab, and the episode that is on it.
+//
+// Three rules keep a visitor's work. A draft is saved as it is typed, and set aside before anything
+// replaces it. A step names the episode as the screen shows it, and its answer counts only if that
+// is still there. Controls wait while a step is out, and for a moment after.
+import { dismiss, tell } from "./notice.js";
+import * as records from "./records.js";
+import { ask, pageUrl } from "./server.js";
+
+// Longer than a double click, so that its second half can't act on what the first brought up.
+const SETTLING_MS = 500;
+
+export class Tab {
+  record = null;
+  #turn = 0; // grows whenever an answer that is on its way would be out of date
+  #isWaiting = false;
+
+  constructor(element, Controls, onShown) {
+    Object.assign(this, { element, env: element.id, onShown });
+    this.controls = new Controls(element, this);
+    element.addEventListener("input", () => this.save());
+    element.addEventListener("click", ({ target }) => this.#click(target.closest("button")));
+  }
+
+  // `record` is the episode's, if it has been here before.
+  show(view, record = { visitor: records.visitor }) {
+    this.#turn++;
+    this.record = record;
+    this.#fill(view);
+    if (record.draft) this.controls.write(record.draft);
+    this.#adopt(view);
+    if (record.setAside) this.#offerWhatWasSetAside(record);
+    this.#wait(false);
+  }
+
+  // The controls wait for another episode, or for that one not to come.
+  leave() {
+    this.#turn++;
+    this.#wait(true);
+  }
+
+  stay() {
+    this.#wait(false);
+  }
+
+  save() {
+    if (!this.record) return;
+    this.record.draft = this.controls.read();
+    records.save(this.record);
+  }
+
+  setAside() {
+    const { record } = this;
+    record.setAside = this.controls.read();
+    this.#offerWhatWasSetAside(record);
+  }
+
+  // Something to look at, which takes no step. Null if it failed.
+  async aside(name, asked) {
+    try {
+      return (await ask("aside", { ticket: this.record.ticket, name, asked })).html;
+    } catch (error) {
+      tell(error.message, { isError: true });
+      return null;
+    }
+  }
+
+  tell(text) {
+    tell(text);
+  }
+
+  reveal(element, block = "nearest") {
+    if (!element.hasAttribute("tabindex")) element.tabIndex = -1;
+    element.focus({ preventScroll: true });
+    element.scrollIntoView({ block });
+  }
+
+  revealWhatIsNew() {
+    const news = this.element.querySelector("[data-focus]");
+    const isTyping = document.activeElement.matches("textarea") && !this.record.done;
+    if (isTyping) news?.scrollIntoView({ block: "nearest" });
+    else if (news) this.reveal(news);
+  }
+
+  #click(button) {
+    if (!button || this.#isWaiting) return;
+    const { dataset } = button;
+    const { ticket, startingDraft, done } = this.record;
+    if (dataset.act && !done) this.#play({ button: dataset.act, draft: this.controls.read() });
+    else if ("agent" in dataset) this.#play({ agent: true });
+    else if ("next" in dataset) this.#play({ ticket: { ...ticket, lingering: false } });
+    else if ("restart" in dataset) this.#play({ ticket: { ...ticket, turns: [] } });
+    else if ("restore" in dataset) this.#replaceDraft(startingDraft);
+  }
+
+  async #play(request) {
+    const [turn, { ticket }] = [++this.#turn, this.record];
+    this.#wait(true);
+    dismiss();
+    try {
+      const view = await ask("play", { page_url: pageUrl, visitor: records.visitor, ticket, ...request });
+      if (turn !== this.#turn) return;
+      this.record.sent = request.draft ?? this.record.sent;
+      this.#fill(view);
+      this.#adopt(view, request.agent && view.lastDraft);
+      this.#wait(true);
+      this.revealWhatIsNew();
+      this.onShown(this);
+    } catch (error) {
+      if (turn !== this.#turn) return;
+      const comfort = error.isFinal ? "" : " Nothing was lost, and no try was used.";
+      tell(error.message + comfort, { isError: true });
+    }
+    setTimeout(() => turn === this.#turn && this.#wait(false), SETTLING_MS);
+  }
+
+  #fill({ panes, ticket, difficulty }) {
+    const { element } = this;
+    for (const [name, html] of Object.entries(panes)) {
+      element.querySelector(`[data-pane=${name}]`).innerHTML = html;
+    }
+    element.dataset.phase = element.querySelector(".status").dataset.phase;
+    element.querySelector("[name=pack]").value = ticket.arguments.pack;
+    element.querySelector("[name=difficulty]").value = difficulty;
+  }
+
+  #adopt(view, agentsDraft = null) {
+    const { record } = this;
+    if (view.question !== record.question) {
+      this.#replaceDraft(view.startingDraft, record.sent);
+      record.startingDraft = this.controls.read(); // as the controls give it back
+    } else if (agentsDraft) {
+      this.#replaceDraft(agentsDraft);
+      record.agents = this.controls.read();
+    }
+    const { ticket, link, address, question, done } = view;
+    Object.assign(record, { env: this.env, ticket, link, address, question, done });
+    this.controls.shown();
+    this.save();
+  }
+
+  // `spent` is a draft that has been answered, and is of no more use.
+  #replaceDraft(draft, spent = null) {
+    const { record } = this;
+    const now = this.controls.read();
+    const isNoLoss = [record.startingDraft, record.agents, draft, spent].some((other) =>
+      records.same(now, other),
+    );
+    if (record.draft && !isNoLoss) this.setAside();
+    this.controls.write(draft);
+    if (record.link) this.save();
+  }
+
+  #offerWhatWasSetAside(record) {
+    const take = () => {
+      const draft = record.setAside;
+      delete record.setAside;
+      dismiss();
+      this.#replaceDraft(draft);
+    };
+    tell("What you had written is set aside.", { offer: "Bring it back", take });
+  }
+
+  #wait(isWaiting) {
+    this.#isWaiting = isWaiting;
+    for (const button of this.element.querySelectorAll("[data-act], [data-waits]")) {
+      button.ariaDisabled = String(isWaiting);
+    }
+  }
+}
