@@ -3,6 +3,7 @@
 It imports nothing of ours, so it runs under any release of OpenEnv.
 """
 
+import re
 import sys
 import urllib.request
 
@@ -24,4 +25,6 @@ with GenericEnvClient(base_url=url).sync() as env:
         print(f"{seen['env']}: {reward}")
         assert reward == expected and env.state()["step_count"] == 1
 
-assert b"gradio" in urllib.request.urlopen(f"{url}/web/").read()
+page = urllib.request.urlopen(f"{url}/web/").read().decode()
+for file in ["web/static/pr.js", "docs-assets/swagger-ui.css", *re.findall(r"static/[\w.]+", page)]:
+    assert urllib.request.urlopen(f"{url}/{'web/' * file.startswith('static')}{file}").read()

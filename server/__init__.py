@@ -3,5 +3,5 @@
 from pathlib import Path
 
 # OpenEnv imports Gradio, which fails where no folder is writable unless GRADIO_TEMP_DIR names one.
-# The playground keeps no files, so this one, which holds what Gradio would make, may be read-only.
+# We use none of Gradio, so this one, which holds what Gradio would make, may be read-only.
 GRADIO_FOLDER = Path(__file__).parent / "web" / "gradio_temp"

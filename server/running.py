@@ -32,7 +32,6 @@ class Server(uvicorn.Server):
             # A trainer's event loop may be blocked for minutes, and can't answer pings meanwhile.
             ws_ping_timeout=None,
             ws_per_message_deflate=False,
-            # The playground's event streams never end by themselves.
             timeout_graceful_shutdown=5,
         )
         super().__init__(config)

@@ -70,7 +70,8 @@ def run(cli, url, tmp_path, monkeypatch):
     def command(line):
         piped, _, ours = line.rpartition("| ")
         program, *arguments = shlex.split(ours)
-        if program not in ("code-review-env", "server"):
+        assert program in ("code-review-env", "server", "curl"), f"nothing runs `{line}`"
+        if program == "curl":
             return subprocess.run(line.replace("curl ", "curl --fail "), shell=True, check=True)
         given = subprocess.check_output(piped, shell=True) if piped else b""
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))

@@ -14,6 +14,7 @@ from code_review_env.tasks import Case, FixTask
 
 class FixSpec(CodeSpec[FixTask]):
     name, task_type = "fix", FixTask
+    example_action = {"fixed_code": "def add(a, b):\n    return a + b\n"}
     page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:

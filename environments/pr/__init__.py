@@ -22,7 +22,8 @@ class PullRequestSpec(Spec[PullRequestTask]):
     name, task_type = "pr", PullRequestTask
     default_pack = "projects"
     report = PullRequestReport()
-    page = "code_review_env.environments.pr.page:PAGE"
+    example_action = {"tool": "list_files", "arguments": {"path": "tests"}}
+    page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:
         from code_review_env.environments.pr.episode import PullRequestEnvironment

@@ -17,6 +17,7 @@ from code_review_env.tasks import Case, RefactorTask, Stage
 
 class RefactorSpec(CodeSpec[RefactorTask]):
     name, task_type = "refactor", RefactorTask
+    example_action = {"code": "def add(a, b):\n    return a + b\n"}
     page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:

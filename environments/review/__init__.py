@@ -22,6 +22,7 @@ DIFFS_PER_DIFFICULTY = 5
 
 class ReviewSpec(Spec[ReviewTask]):
     name, task_type = "review", ReviewTask
+    example_action = {"action_type": "flag_bug", "severity": "medium", "comment": "Off by one."}
     page = f"{__name__}.page:PAGE"
     runs_code = False
     report = ReviewReport()
