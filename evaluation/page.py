@@ -24,7 +24,13 @@ def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) ->
         lstrip_blocks=True,
     )
     filters = (table.number, table.span, table.percent, table.rate, table.rows_of, table.tally)
-    for function in (*filters, table.agent_of, transcripts.turns, transcripts.spelled_out):
+    for function in (
+        *filters,
+        table.agent_of,
+        table.conclusion,
+        transcripts.turns,
+        transcripts.spelled_out,
+    ):
         templates.filters[function.__name__] = function
     most = transcripts.longest_text(episode for run in runs for episode in run.episodes.values())
     templates.filters["clipped"] = partial(transcripts.clipped, most=most)
@@ -53,7 +59,7 @@ def _side_by_side(summaries: Sequence[Figures]) -> list[list[tuple[int, Figures]
     rows = [(number, row) for number, s in enumerate(summaries) for row in table.rows_of(s)]
     groups = (
         [(number, row) for number, row in rows if (row["env"], row["difficulty"]) == (env, level)]
-        for env in (*ENVS, "all")
+        for env in ("all", *ENVS)
         for level in ("all", *DIFFICULTIES)
     )
     return [group for group in groups if group]

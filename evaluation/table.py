@@ -10,10 +10,34 @@ __all__ = ["as_text", "number", "percent", "printable", "rate", "rows_of", "span
 
 
 def rows_of(figures: Figures) -> list[Figures]:
-    """The groups, and the whole where it has several environments."""
+    """The whole, where it has several environments, and then the groups."""
     groups: list[Figures] = figures["groups"]
     whole = {**figures, "env": "all", "difficulty": "all", "floor": None}
-    return [*groups, whole] if len({group["env"] for group in groups}) > 1 else groups
+    return [whole, *groups] if len({group["env"] for group in groups}) > 1 else groups
+
+
+def conclusion(summary: Figures) -> str:
+    """Which of this run and the first is better, and how surely."""
+    comparison = summary["comparison"]
+    names, gain, bounds = (
+        [summary["run"], comparison["against"]],
+        comparison["mean"],
+        comparison["interval"],
+    )
+    if not comparison["tasks"]:
+        return f"{' and '.join(names)} can't be compared. No task has a score in both."
+    on = f"on the {comparison['tasks']} task{'s' * (comparison['tasks'] > 1)} that both scored"
+    if not gain:
+        return f"{' and '.join(names)} score the same {on}."
+    if gain < 0:
+        names, bounds = names[::-1], bounds and [-bound for bound in bounds[::-1]]
+    lead = f"by {number(abs(gain))} {on}"
+    if not bounds:
+        return f"{names[0]} is ahead of {names[1]} {lead}, which are too few to say how surely."
+    margin = f"(95% interval {span(bounds, '+')})"
+    if bounds[0] > 0:
+        return f"{names[0]} is better than {names[1]}, {lead} {margin}."
+    return f"{names[0]} is ahead of {names[1]} {lead}, but that may be chance {margin}."
 
 
 def agent_of(summary: Figures) -> str:
@@ -85,10 +109,9 @@ def _run(summary: Figures) -> Iterator[str]:
 
 def _comparison(summary: Figures) -> Iterator[str]:
     comparison = summary["comparison"]
-    yield printable(f"{summary['run']} less {comparison['against']}, task by task:")
     if not comparison["tasks"]:
-        yield "No task has a score in both."
         return
+    yield printable(f"What {summary['run']} gains on {comparison['against']}:")
     counts = ("better", "same", "worse")
     rows = [
         [

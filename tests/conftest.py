@@ -64,3 +64,28 @@ def cli(capsys):
         return (1, out, err + code) if isinstance(code, str) else (code, out, err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from visitors import chromium
+
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, url):
+    """At the end, no visitor may have met an error or asked another host."""
+    from visitors import Visitor
+
+    visitors = []
+
+    def arrive(path, at=url, **context):
+        visitors.append(Visitor(browser, at + path, **context))
+        return visitors[-1]
+
+    yield arrive
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [mishap for visitor in visitors for mishap in visitor.mishaps] == []

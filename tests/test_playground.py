@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from servers import serving
 from support import CLAMP, classic, stage, write_jsonl
-from visitors import Visitor, chromium
 
 pytestmark = pytest.mark.slow
 
@@ -26,12 +25,6 @@ MARKED_DIFF = {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
 def server(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("packs")
     many = [{**CLAMP, "id": f"t{n:05}", "split": ("train", "test")[n % 2]} for n in range(10_000)]
@@ -41,17 +34,8 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, server):
-    visitors = []
-
-    def arrive(path, at=server, **context):
-        visitors.append(Visitor(browser, at.url + path, **context))
-        return visitors[-1]
-
-    yield arrive
-    for visitor in visitors:
-        visitor.page.context.close()
-    assert [mishap for visitor in visitors for mishap in visitor.mishaps] == []
+def url(server):
+    return server.url
 
 
 def run_snippets(visitor, capsys, **variables):
@@ -66,6 +50,7 @@ def run_snippets(visitor, capsys, **variables):
 
 def test_a_review_episode_is_played_to_its_end(visit, capsys):
     visitor = visit("/")
+    visitor.opens("Review")
     for number in range(1, 6):
         visitor.sees(".status", f"Diff {number} of 5")
         task = classic(visitor.sees(".id"))
@@ -100,7 +85,7 @@ def test_a_review_episode_is_played_to_its_end(visit, capsys):
 
 def test_a_fix_episode_is_played_to_its_end_and_shows_nothing_hidden(visit, capsys):
     visitor = visit("/web?pack=own&task=clamp")
-    visitor.sees(".cm-content", "return max(x, low)")
+    assert visitor.code == CLAMP["broken_code"]
     visitor.submits("def clamp(x, low, high):\n    return min(x, high)\n")
     visitor.sees(".status", "4 tries left")
     failed = visitor.find(".tests tr").filter(has=visitor.page.get_by_label("failed"))
@@ -129,9 +114,9 @@ def test_a_refactor_episode_is_played_to_its_end(visit, capsys):
 
     visitor.presses("rule-based agent")
     visitor.sees(".outcome", "The easy stage is cleared")
-    visitor.sees(".cm-content", "shell=True")
+    visitor.sees(".backdrop", "shell=True")
     visitor.submits(stage("medium").solution)
-    visitor.sees(".cm-content", "order_status")
+    visitor.sees(".backdrop", "order_status")
     visitor.submits(stage("hard").solution)
     assert visitor.sees(".ending .figure") == "1.00"
     by_python, by_curl = run_snippets(visitor, capsys)
@@ -179,9 +164,9 @@ def test_markup_shows_as_text_and_stays_data_in_the_snippets(visit, server, caps
     visitor.sees(".summary", f"ValueError: {MARKUP}")
     visitor.sees(".change .added", MARKUP)
     visitor.opens("Tasks")
-    visitor.chooses("Pack", "own")
+    visitor.chooses("pack", "own")
     assert "<b>diff</b>" in visitor.sees(".entry", MARKUP)
-    assert visitor.page.locator(".pane :is(img, script)").count() == 0
+    assert visitor.page.locator("main :is(img, script)").count() == 0
     assert visitor.page.evaluate("window.ran") is None
 
 
@@ -189,28 +174,27 @@ def test_ten_thousand_tasks_are_browsed_filtered_and_played(visit):
     visitor = visit("/web/?task=<i>nothing")
     assert "<i>nothing" in visitor.sees(".notice", "That link doesn't work")
     visitor.opens("Tasks")
-    visitor.chooses("Pack", "many")
-    visitor.sees(".catalog", "10,000 tasks")
-    visitor.chooses("Split", "train")
-    visitor.sees(".catalog", "5,000 tasks")
+    visitor.chooses("pack", "many")
+    visitor.sees(".catalog", "10,000 results")
+    visitor.chooses("split", "train")
+    visitor.sees(".catalog", "5,000 results")
     visitor.presses("Next")
     visitor.sees(".entry >> nth=0", "t00040")
-    search = visitor.page.get_by_label("Search")
+    search = visitor.field("Search")
     search.fill("98765")  # in a hidden case
     visitor.sees(".catalog", "No task matches")
     search.fill("BOUNDS t09998")
-    visitor.sees(".catalog h3", "1 task")
+    visitor.sees(".catalog h3", "1 result")
     visitor.find(".entry").click()
     visitor.sees("#fix .id", "t09998")
     visitor.page.wait_for_url(re.compile(r"/web/\?env=fix&pack=many&task=t09998&seed=\d+$"))
     visitor.sees(".brief:focus")
 
 
-def test_errors_and_expiry_are_plain_messages_and_the_code_is_kept(visit, capsys):
+def test_errors_are_plain_messages_and_expiry_goes_unnoticed(visit, capsys):
     with serving(max_sessions=1, token="sesame") as small:
-        visitor = visit(
-            "/web?task=easy_002", small, http_credentials={"username": "", "password": "sesame"}
-        )
+        password = {"username": "", "password": "sesame"}
+        visitor = visit("/web?task=easy_002", small.url, http_credentials=password)
         visitor.submits("first = 1")
         visitor.submits(f"# {'x' * 300_000}\nkept = 1")
         visitor.sees(".notice", "over the limit of 256 KiB")
@@ -218,17 +202,16 @@ def test_errors_and_expiry_are_plain_messages_and_the_code_is_kept(visit, capsys
         assert visitor.code.endswith("kept = 1")
 
         visitor.opens("Review")
+        visitor.judges("Approve", comment="kept")
         visitor.sees(".notice", "The server is full")
-        visitor.opens("Fix")
+        assert visitor.field("Comment").input_value() == "kept"
         (session,) = small.service.sessions
         session.last_used -= small.service.settings.idle_seconds
+        visitor.opens("Fix")
         visitor.submits("second = 2")
-        visitor.sees(".notice", "had expired")
         visitor.sees(".status", "3 tries left")
-        assert visitor.code == "second = 2"
+        assert session not in small.service.sessions
 
-        visitor.presses("New episode")  # takes the old one's place
-        visitor.sees(".status", "5 tries left")
         assert "sesame" not in visitor.everything_received()
         small.service.settings = small.service.settings.model_copy(update={"max_sessions": 9})
         with pytest.MonkeyPatch.context() as patch:
@@ -240,9 +223,8 @@ def test_a_lost_connection_keeps_the_code_and_the_next_press_works(visit):
     visitor = visit("/web/?task=easy_002")
     visitor.types("kept = 1")
     visitor.page.context.set_offline(True)
-    visitor.find(".send").click()
+    visitor.presses("Run the tests")
     visitor.sees(".notice", "The server can't be reached")
-    visitor.page.wait_for_selector("body:not([data-busy])")
     visitor.page.context.set_offline(False)
     visitor.presses("Run the tests")
     visitor.sees(".change .added", "kept = 1")
@@ -251,25 +233,23 @@ def test_a_lost_connection_keeps_the_code_and_the_next_press_works(visit):
 def test_it_works_by_keyboard_on_a_narrow_screen(visit):
     visitor = visit("/web/?task=e4", viewport={"width": 360, "height": 740})
     keyboard = visitor.page.keyboard
-    visitor.tabs_to("critical")
-    visitor.page.get_by_role("option").first.wait_for(state="detached")  # no drop-down stays open
-    keyboard.press("Space")
+    visitor.tabs_to("medium")
+    keyboard.press("ArrowLeft")
     visitor.tabs_to("Comment")
     keyboard.type("SQL injection")
     visitor.tabs_to("Flag a bug")
     keyboard.press("Enter")
     visitor.sees(".outcome", "with the right severity and a comment that names it")
-    visitor.sees("button:focus", "Play another")
+    visitor.settles()
+    visitor.tabs_to("Play another")
     keyboard.press("Enter")
     visitor.sees(".brief:focus")
 
     visitor.tabs_to("Fix")
     keyboard.press("Enter")
-    visitor.sees("#fix .status")
-    visitor.tabs_to("New episode")
-    for _ in range(3):  # the editor's frame may take a stop of its own
-        if not visitor.find(".cm-content:focus").count():
-            keyboard.press("Tab")
+    visitor.sees("#fix .brief:focus")
+    visitor.tabs_to("Your code")
+    keyboard.press("Control+Home")
     keyboard.type("#")
     keyboard.press("Control+Enter")
     visitor.sees(".change .added", "#def ")

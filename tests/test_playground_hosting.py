@@ -1,20 +1,19 @@
 """The playground as a host sees it: what it serves, what it refuses, and where it runs."""
 
 import json
-import ssl
+import re
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
-import httpx
 import pytest
-from servers import server_process
-from visitors import Visitor, chromium
+from servers import free_port, server_process, serving
+from support import classic, one_task_pack, wait_until
+from visitors import Visitor, chromium, firefox, program
 
+from code_review_env.registry import ENVS
 from code_review_env.server import GRADIO_FOLDER
 from code_review_env.server.web.listings import change_lines, diff_lines
 
@@ -31,56 +30,39 @@ with contextlib.suppress(landlock.SyscallError):
     rules.apply()
 """
 READ_ONLY_SERVER = READ_ONLY + 'runpy.run_module("server.app", run_name="__main__")'
+NGINX = """daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+  log_format upstream '$uri $upstream_addr'; access_log replicas.log upstream;
+  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path a; uwsgi_temp_path b;
+  scgi_temp_path c;
+  upstream replicas {{ {servers} }}
+  server {{
+    listen 127.0.0.1:{port} ssl; ssl_certificate proxy.pem; ssl_certificate_key proxy.pem;
+    location /behind/ {{ proxy_pass http://replicas/; proxy_redirect off; }}
+  }}
+}}"""
 
 
 @contextmanager
-def tls_proxy(upstream, folder):
-    """Serves it under /behind, and tells it nothing of the scheme, the host or that path."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if not self.path.startswith("/behind/"):
-                return self.send_error(404)
-            body = self.rfile.read(int(self.headers["Content-Length"] or 0))
-            headers = {"Host": "internal:7860", "Content-Type": "application/json"}
-            path = self.path.removeprefix("/behind")
-            answer = client.request(self.command, path, content=body, headers=headers)
-            self.send_response(answer.status_code)
-            for name in {"content-type", "location", "content-security-policy"} & {*answer.headers}:
-                self.send_header(name, answer.headers[name])
-            self.send_header("Content-Length", str(len(answer.content)))
-            self.end_headers()
-            self.wfile.write(answer.content)
-
-        do_POST = do_GET
-
-        def log_message(self, *arguments):
-            pass
-
-    class Proxy(ThreadingHTTPServer):
-        request_queue_size = 128
-
-    pem = folder / "proxy.pem"
+def nginx(folder, *replicas):
+    """Takes them in turn, over TLS, under /behind. It tells them nothing of that."""
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=proxy"
+    pem = folder / "proxy.pem"
     subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
-    with (
-        httpx.Client(base_url=upstream, timeout=60) as client,
-        Proxy(("127.0.0.1", 0), Handler) as proxy,
-    ):
-        proxy.socket = context.wrap_socket(proxy.socket, True, do_handshake_on_connect=False)
-        proxy.handle_error = lambda *_: None  # Chromium hangs up once on an unknown certificate
-        threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
+    servers = "".join(f"server {urlsplit(url).netloc};" for url in replicas)
+    (folder / "nginx.conf").write_text(NGINX.format(servers=servers, port=(port := free_port())))
+    with subprocess.Popen(
+        [program("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    ) as proxy:
         try:
-            yield f"https://127.0.0.1:{proxy.server_port}/behind"
+            wait_until((folder / "nginx.pid").exists)
+            yield f"https://127.0.0.1:{port}/behind"
         finally:
-            proxy.shutdown()
+            proxy.terminate()
 
 
 def test_gradio_makes_nothing_that_is_not_shipped(http):
-    # What it made while it could write would hide a failure where it can't.
-    assert http.get("/web/").status_code == 200
+    # OpenEnv imports it. What it made while it could write would hide a failure where it can't.
     found = {str(path.relative_to(GRADIO_FOLDER)) for path in GRADIO_FOLDER.rglob("*")}
     assert found == {"vibe_edit_history", "vibe_edit_history/why.txt"}
 
@@ -91,52 +73,110 @@ def test_a_command_works_where_nothing_can_be_written(monkeypatch):
     assert "easy" in subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
-def test_it_works_on_a_read_only_space_behind_a_tls_proxy(tmp_path, monkeypatch):
+def test_a_read_only_space_and_another_replica_behind_nginx(url, tmp_path, monkeypatch):
     monkeypatch.delenv("GRADIO_TEMP_DIR", raising=False)
     space = {"ENABLE_WEB_INTERFACE": "true", "SYSTEM": "spaces", "SPACE_ID": "someone/review"}
     with (
         chromium() as browser,
         server_process("-c", READ_ONLY_SERVER, **space) as server,
-        tls_proxy(server.url, tmp_path) as url,
+        nginx(tmp_path, server.url, url) as behind,
     ):
+        # With nowhere to write it can't run a repository, so it opens on the next tab.
+        Visitor(browser, server.url).sees("[aria-current=page]", "Review")
         for path in ("/", "/web"):
-            visitor = Visitor(browser, f"{url}{path}?task=easy_001", ignore_https_errors=True)
-            visitor.presses("rule-based agent")
+            visitor = Visitor(browser, f"{behind}{path}?task=easy_001", ignore_https_errors=True)
+            visitor.submits("first = 1")
+            visitor.submits("second = 2")
+            visitor.submits(classic("easy_001").solution)
             assert visitor.sees(".ending .figure") == "1.00"
-            assert f'base_url="{url}"' in visitor.snippet("python")
-            assert f"{url}/" in visitor.snippet("bash")
+            assert visitor.find(".pips :is(.good, .bad)").count() == 3
+            assert f'base_url="{behind}"' in visitor.snippet("python")
+            assert f"{behind}/" in visitor.snippet("bash")
             assert visitor.mishaps == []
+
+
+@pytest.mark.parametrize("launched", [chromium, firefox])
+def test_a_review_behind_nginx_with_two_replicas(launched, url, tmp_path):
+    task = one_task_pack(tmp_path / "one")[1]
+    with launched() as browser, serving() as other, nginx(tmp_path, url, other.url) as behind:
+        visitor = Visitor(browser, f"{behind}/?task={task.id}", ignore_https_errors=True)
+        visitor.proves(task.defects[0])
+        visitor.page.reload()
+        visitor.presses("Request changes")
+        assert visitor.sees(".outcome .figure") == "1.00"
+        visitor.opens("Fix")
+        visitor.types("def f():")
+        visitor.page.keyboard.press("Enter")
+        assert visitor.code == "def f():\n    " and visitor.mishaps == []
+    asked = (tmp_path / "replicas.log").read_text()
+    assert len(set(re.findall(r"/web/(?:play|aside|open) (\S+)", asked))) == 2
+
+
+def test_the_reference_works_offline_under_a_prefix_and_takes_the_token(tmp_path):
+    with (
+        chromium() as browser,
+        serving(token="sesame") as server,
+        nginx(tmp_path, server.url) as behind,
+    ):
+        visitor = Visitor(browser, f"{behind}/docs", ".opblock", ignore_https_errors=True)
+        visitor.find(".btn.authorize").click()
+        visitor.find(".modal-ux input").fill("sesame")
+        visitor.presses("Apply credentials")
+        visitor.find(".btn-done").click()
+        for route, shown in [("reset", "steps_left"), ("step", "tests/")]:
+            block = visitor.find(".opblock").filter(
+                has=visitor.page.locator(f"[data-path='/{route}']")
+            )
+            block.locator(".opblock-summary-control").click()
+            examples = block.locator(".examples-select select").first
+            examples.select_option("pr")
+            assert examples.locator("option").all_text_contents()[-len(ENVS) :] == list(ENVS)
+            block.locator(".execute").click()
+            block.locator(".live-responses-table", has_text=shown).wait_for()
+        assert visitor.mishaps == []
+        Visitor(browser, f"{behind}/redoc", "h2", ignore_https_errors=True).sees("h2", "Episodes")
+
+
+@pytest.mark.parametrize("name", ENVS)
+def test_the_references_example_of_each_action_is_one(http, name):
+    step = http.get("/openapi.json").json()["paths"]["/step"]["post"]
+    example = step["requestBody"]["content"]["application/json"]["examples"][name]["value"]
+    http.post("/reset", json={"env": name})
+    assert http.post("/step", json=example).is_success
 
 
 @pytest.mark.parametrize(
     "route",
     [
-        "gradio_api/file={pack}",
-        "gradio_api/file=tasks/packs/classic/fix.yaml",
-        "gradio_api/file/tasks/packs/classic/fix.yaml",
-        "gradio_api/proxy={url}/health",
-        "gradio_api/file={url}/health",
-        "gradio_api/deep_link?session_hash=a",
-        "assets/../../../../../../../../../..{pack}",
-        "static/fonts/%2e%2e/%2e%2e/index.html",
-        "assets/{pack}",
-        "config",
-        "monitoring",
-        "page.py",
+        "web/static/../../../../../../../../../..{pack}",
+        "web/static/%2e%2e%2froutes.py",
+        "web/static/{pack}",
+        "web/routes.py",
+        "docs-assets/../__init__.py",
     ],
 )
-def test_no_route_serves_a_file_or_fetches_a_url(url, own_pack, route):
+def test_no_route_serves_another_file(url, own_pack, route):
     connection = HTTPConnection(urlsplit(url).netloc)  # sends a path as it is given
-    connection.request("GET", f"/web/{route.format(pack=own_pack, url=url)}")
+    connection.request("GET", f"/{route.format(pack=own_pack)}")
     answer = connection.getresponse()
     assert (answer.status, json.load(answer)) == (404, {"detail": "Not Found"})
 
 
-def test_nothing_is_uploaded_and_no_event_takes_a_file(http, own_pack):
-    assert http.post("/web/gradio_api/upload", files={"files": b"text"}).status_code == 404
-    file = {"path": str(own_pack), "meta": {"_type": "gradio.FileData"}}
-    answer = http.post("/web/gradio_api/run/predict", json={"fn_index": 0, "data": [file] * 5})
-    assert answer.status_code == 422
+def test_the_pages_routes_refuse_what_the_page_would_not_send(http):
+    ticket = http.post("/web/open", json={"page_url": "", "query": "env=pr"}).json()["ticket"]
+    visit = {"page_url": "", "visitor": "v" * 16, "ticket": ticket}
+    refused = [
+        ("play", visit | {"ticket": ticket | {"pack_digest": "other"}}),
+        ("play", visit | {"ticket": ticket | {"arguments": {"pack": "/etc"}}}),
+        ("play", visit | {"button": "approve", "draft": {"findings": 1}}),
+        ("aside", {"ticket": ticket, "name": "outcome", "asked": {}}),
+        ("aside", {"ticket": ticket, "name": "browser", "asked": {"path": "../tasks.jsonl"}}),
+        ("open", {"page_url": "", "query": "like=nothing"}),
+    ]
+    statuses = [http.post(f"/web/{route}", json=body).status_code for route, body in refused]
+    assert statuses == [409, 404, 422, 404, 404, 404]
+    turn = {"action": {"tool": "list_files"}, "by_agent": False}
+    assert http.post("/web/play", json=visit | {"ticket": ticket | {"turns": [turn]}}).is_success
 
 
 def test_the_page_names_no_other_host(http):

@@ -159,11 +159,17 @@ def test_with_no_page_it_is_listed_in_the_playground_but_has_no_tab(pack):
     with serving(packs=(str(pack),), default="guess") as server, chromium() as browser:
         visitor = Visitor(browser, f"{server.url}/web/?pack=words&task=word-2")
         visitor.sees(".notice", "The guess environment can't be played on this page.")
-        visitor.sees("#review .status", "Diff 1")
-        tabs = visitor.page.get_by_role("tab").all_text_contents()
-        assert [tab.strip() for tab in tabs] == ["Review", "Fix", "Refactor", "Tasks"]
+        visitor.sees("#pr .brief")
+        tabs = visitor.find(".tabs a").all_text_contents()
+        assert [tab.strip() for tab in tabs] == [
+            "Pull request",
+            "Review",
+            "Fix",
+            "Refactor",
+            "Tasks",
+        ]
         visitor.opens("Tasks")
-        visitor.chooses("Pack", "words")
+        visitor.chooses("pack", "words")
         assert "Guess the word." in visitor.sees(".entry:not([href])", "word-2")
         assert "Play" not in visitor.sees(".catalog") and not visitor.mishaps
 

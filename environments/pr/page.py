@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -19,7 +19,8 @@ from code_review_env.tasks.layout import is_source
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")
-_VERSIONS = ("base", "head")
+_VERSIONS: tuple[Literal["base", "head"], ...] = ("base", "head")
+_RULER = re.compile(r"(?m)^([=_-])\1{3,}( .* )\1{4,}$")  # pytest's, which is wider than a phone
 
 
 class PullRequestPage(Page):
@@ -41,9 +42,10 @@ class PullRequestPage(Page):
 
     def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
         seen: PullRequestObservation = episode.observation
-        setup = _task(episode).read_setup()
+        setup = (task := _task(episode)).read_setup()
         modules = {path: setup.module_of(path) for path in seen.files if is_source(path)}
-        values = {"modules": modules, "rules": findings, "notes": {}, "faulty": ()}
+        values: dict[str, Any] = {"modules": modules, "rules": findings, "notes": {}, "faulty": ()}
+        values |= {version: task.tree(version) for version in _VERSIONS}
         return values | (_revealed(episode) if seen.judgement else {})
 
     def aside_actions(self, name: str, asked: Draft) -> list[dict[str, Any]]:
@@ -63,7 +65,8 @@ class PullRequestPage(Page):
             lines = outputs[0].split("\n")
             found = [match.groups() for line in lines if (match := _MATCH.fullmatch(line))]
             return {"found": found, "rest": [line for line in lines if not _MATCH.fullmatch(line)]}
-        return {"outputs": [(text, text.endswith("[It passed.]")) for text in outputs]}
+        narrow = (_RULER.sub(r"\1\1\2\1\1", text) for text in outputs)
+        return {"outputs": [(text, text.endswith("[It passed.]")) for text in narrow]}
 
 
 def _task(episode: Episode) -> PullRequestTask:
@@ -89,7 +92,7 @@ def _place(episode: Episode, version: Any, given: str) -> dict[str, Any]:
 
 def _revealed(episode: Episode) -> dict[str, Any]:
     """Only what the last observation tells any agent."""
-    judgement, head = episode.observation.judgement, _task(episode).tree("head")
+    judgement = episode.observation.judgement
     sent = episode.steps[-1].action.get("arguments", {}).get("findings", [])
     judged = [dict(written) | dict(paid) for written, paid in zip(sent, judgement.findings)]
     notes = defaultdict(list)  # by path and line
@@ -102,7 +105,6 @@ def _revealed(episode: Episode) -> dict[str, Any]:
         "faulty": {(d.path, line) for d in judgement.defects for line in d.lines},
         "judged": judged,
         "ignored": 0 if judged else len(sent),
-        "texts": {defect.path: head.text(defect.path) for defect in judgement.defects},
     }
 
 

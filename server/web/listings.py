@@ -99,10 +99,21 @@ def diff_lines(diff: str, most: int = _MOST_COLOURED_IN_A_PACK) -> list[Line]:
 
 def file_lines(path: str, text: str, around: Sequence[int] = ()) -> list[Line]:
     """All of them, or those near these."""
-    code = text.replace("\r\n", "\n").removesuffix("\n")
-    lines = coloured(code, _language(path), _MOST_COLOURED_IN_A_PACK).split("\n")
+    lines = _coloured_file(path, text)
     first, last = (min(around) - _LINES_AROUND, max(around) + _LINES_AROUND) if around else (0, inf)
     return [Line("same", html, None, n) for n, html in enumerate(lines, 1) if first <= n <= last]
+
+
+def in_context(file: File, base: str, head: str) -> list[Line]:
+    """Coloured from the whole texts, since a hunk may begin inside a string."""
+    if max(len(base), len(head)) > _MOST_COLOURED_IN_A_PACK // 4:
+        return file.lines
+
+    def recoloured(line: Line) -> Line:
+        text, number = (head, line.new) if line.new else (base, line.old)
+        return line._replace(html=_coloured_file(file.path, text)[number - 1]) if number else line
+
+    return [*map(recoloured, file.lines)]
 
 
 def change_lines(before: str, after: str) -> list[Line] | None:
@@ -112,6 +123,12 @@ def change_lines(before: str, after: str) -> list[Line] | None:
         return None
     diff = "\n".join(unified_diff(sides[0], sides[1], "a.py", "a.py", lineterm="", n=2))
     return diff_lines(diff, _MOST_COLOURED_CHARS)[1:]
+
+
+@lru_cache(maxsize=64)
+def _coloured_file(path: str, text: str) -> list[Markup]:
+    code = text.replace("\r\n", "\n").removesuffix("\n")
+    return coloured(code, _language(path), _MOST_COLOURED_IN_A_PACK).split("\n")
 
 
 def _language(path: str) -> str:

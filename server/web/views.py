@@ -10,19 +10,13 @@ from markupsafe import Markup
 from code_review_env.environments.page import Draft, Page
 from code_review_env.graders import episodes
 from code_review_env.registry import ENVS
+from code_review_env.server.web import listings
 from code_review_env.server.web.links import make_link
-from code_review_env.server.web.listings import (
-    change_lines,
-    coloured,
-    diff_files,
-    diff_lines,
-    file_lines,
-    prose,
-)
 from code_review_env.server.web.plays import Play
 from code_review_env.server.web.snippets import curl_snippet, python_snippet
 from code_review_env.tasks.field_types import DIFFICULTIES, SEVERITIES, SPLITS
 
+_LISTINGS = ("coloured", "change_lines", "diff_files", "diff_lines", "file_lines", "in_context")
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
     autoescape=True,
@@ -31,13 +25,13 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(
-    {use.__name__: use for use in (coloured, change_lines, diff_files, diff_lines, file_lines)},
+    {name: getattr(listings, name) for name in _LISTINGS},
     DIFFICULTIES=DIFFICULTIES,
     SEVERITIES=SEVERITIES,
     SPLITS=SPLITS,
     ENVS=ENVS,
 )
-_TEMPLATES.filters.update(score="{:.2f}".format, prose=prose)
+_TEMPLATES.filters.update(score="{:.2f}".format, prose=listings.prose)
 _PANES = ("status", "task", "result")
 
 

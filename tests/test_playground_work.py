@@ -1,0 +1,230 @@
+"""The page never loses a visitor's work, and acts only on what is on the screen."""
+
+import re
+
+import pytest
+from support import classic, stage
+
+from code_review_env.environments.refactor.rule_agent import refactor
+from code_review_env.graders import grade_review, grade_stage
+from code_review_env.tasks import open_pack
+
+pytestmark = pytest.mark.slow
+
+FIX, DIFFS, STAGES = (
+    "/web?task=easy_002",
+    "/web?env=review&difficulty=easy&seed=1",
+    "/web?env=refactor",
+)
+PHONE = {"width": 390, "height": 640}
+
+
+def test_a_draft_tries_and_stages_come_back_after_reload_and_back(visit):
+    visitor = visit(STAGES)
+    visitor.submits(stage("easy").solution)
+    visitor.sees(".backdrop", "shell=True")
+    visitor.submits("tried = 1")
+    visitor.sees(".status", "4 tries left")
+    visitor.types("draft = 2")
+
+    def visit_the_reference():
+        visitor.page.get_by_role("link", name="API reference").click()
+        visitor.sees(".swagger-ui .opblock")
+        visitor.page.go_back()
+
+    def another_tab():
+        visitor.opens("Fix")
+        visitor.opens("Refactor")
+
+    for leave_and_return in (visitor.page.reload, visit_the_reference, another_tab):
+        leave_and_return()
+        assert "✓ easy" in visitor.sees(".status", "4 tries left")
+        assert visitor.code == "draft = 2"
+
+
+def test_a_draft_outlives_a_new_episode_a_row_in_tasks_and_the_agent(visit):
+    visitor = visit(FIX)
+    visitor.types("draft = 1")
+    visitor.presses("New episode")
+    assert visitor.code != "draft = 1"
+    visitor.presses("Go back to it")
+    assert (visitor.sees(".id"), visitor.code) == ("easy_002", "draft = 1")
+
+    visitor.opens("Tasks")
+    visitor.chooses("pack", "classic")
+    visitor.find(".entry").filter(has_text="hard_001").click()
+    visitor.sees(".id", "hard_001")
+    visitor.page.evaluate("history.go(-2)")
+    visitor.sees(".backdrop", "draft = 1")
+
+    visitor.presses("rule-based agent")
+    assert "the agent's" in visitor.sees(".outcome, .ending") and visitor.code != "draft = 1"
+    visitor.page.reload()
+    visitor.presses("Bring it back")
+    assert visitor.code == "draft = 1"
+
+
+def test_two_clicks_or_a_held_key_use_one_try(visit):
+    visitor = visit(STAGES)
+    visitor.types(stage("easy").solution)  # after which the editor has other code to send
+    box = visitor.button("Run the tests").bounding_box()
+    visitor.page.mouse.click(box["x"] + 9, box["y"] + 9)
+    visitor.sees("[data-act][aria-disabled=true]")
+    visitor.page.wait_for_timeout(200)
+    visitor.find("[data-act]").click(force=True)
+    visitor.settles()
+    assert "5 tries left" in visitor.sees(".status", "✓ easy")
+
+    visitor.types("held = 1")
+    visitor.page.keyboard.down("Control")
+    for _ in range(8):
+        visitor.page.keyboard.down("Enter")
+        visitor.page.wait_for_timeout(100)
+    visitor.page.keyboard.up("Control")
+    visitor.settles()
+    visitor.presses("Run the tests")
+    visitor.sees(".notice", "That is the code of the last try")
+    visitor.sees(".status", "4 tries left")
+
+
+def test_two_clicks_on_next_judge_nothing_and_severity_starts_anew(visit):
+    visitor = visit(DIFFS)
+    visitor.judges("Flag a bug", "critical", "On the first.")
+    visitor.button("Next diff").click()
+    visitor.sees(".status", "Diff 2")
+    visitor.button("Approve").dispatch_event("click")  # as if it had come up under the pointer
+    visitor.settles()
+    assert visitor.find(".outcome, .notice").count() == 0
+    assert visitor.field("medium").is_checked() and not visitor.field("Comment").input_value()
+
+
+def test_the_answer_to_a_slow_run_is_dropped_after_a_new_episode(visit):
+    visitor = visit(FIX)
+    held = visitor.holds_back("play")
+    visitor.types("old = 1")
+    visitor.button("Run the tests").click()
+    visitor.chooses("difficulty", "hard")
+    task = visitor.sees(".id", "hard_")
+    visitor.types("new = 1")
+    while not held:
+        visitor.page.wait_for_timeout(20)
+    held[0][0].fulfill(response=held[0][1])
+    visitor.settles()
+    assert "5 tries left" in visitor.sees(".status")
+    visitor.presses("Run the tests")
+    visitor.sees(".change .added", "new = 1")
+    assert (visitor.sees(".id"), visitor.code) == (task, "new = 1")
+
+
+def test_after_a_lost_answer_an_action_applies_to_what_is_on_the_screen(visit):
+    visitor = visit(FIX)
+    visitor.types(classic("easy_002").solution)
+    visitor.loses_the_answer("play", "Run the tests")
+    visitor.submits("second = 2")
+    visitor.sees(".change .added", "second = 2")
+    visitor.sees(".status", "4 tries left")
+
+    visitor.opens("Review")
+    shown = visitor.sees(".id")
+    visitor.loses_the_answer("open", "New episode")
+    visitor.loses_the_answer("play", "Ignore")
+    visitor.judges("Approve")
+    assert f"Diff {shown} " in visitor.sees(".outcome", "You answered approve")
+
+
+@pytest.mark.parametrize("unit", ["    ", "  ", "\t"])
+def test_the_editor_indents_as_the_program_does(visit, unit):
+    visitor = visit(FIX)
+    visitor.types(start := f"def f(x):\n{unit}if x:")
+    for key in ("Enter", "a", "Enter", "Shift+Tab", "b", "Enter", "Tab", "c"):
+        visitor.page.keyboard.press(key)
+    assert visitor.code == f"{start}\n{unit * 2}a\n{unit}b\n{unit * 2}c"
+
+
+def test_the_link_on_the_third_diff_opens_that_diff(visit):
+    visitor = visit(DIFFS)
+    visitor.presses("rule-based agent")
+    visitor.sees(".answer", "The rule-based agent answered")
+    visitor.presses("Next diff")
+    visitor.judges("Approve")
+    visitor.presses("Next diff")
+    visitor.sees(".status", "Diff 3")
+    link, third = visitor.sees(".share pre"), visitor.sees(".id")
+    assert link == visitor.page.url and visit(link, at="").sees(".id") == third
+    visitor.page.reload()
+    visitor.sees(".status", "Diff 3 of 5")
+
+
+def test_a_filtered_list_has_an_address_and_back_returns_to_it(visit):
+    visitor = visit("/web?tab=tasks")
+    visitor.chooses("difficulty", "medium")
+    visitor.page.wait_for_url(re.compile("difficulty=medium"))
+    visitor.settles()
+    visitor.presses("Next")
+    visitor.sees(".catalog nav", "2 of")
+    rows, address = visitor.find(".entry").all_text_contents(), visitor.page.url
+    visitor.find(".entry").last.click()
+    assert visitor.sees(".pr-title") in rows[-1]
+    visitor.page.go_back()
+    for looking in (visitor, visit(address, at="")):
+        looking.sees(".catalog")
+        assert looking.find(".entry").all_text_contents() == rows
+        assert looking.find("[name=difficulty]").input_value() == "medium"
+
+
+def test_a_choice_of_pack_or_difficulty_acts_at_once(visit):
+    visitor = visit(STAGES)
+    visitor.chooses("difficulty", "hard")
+    visitor.sees(".brief", "hard stage")
+    visitor.chooses("pack", "synth")
+    visitor.sees(".origin", "synth")
+    listed = visit("/web?tab=tasks&pack=classic&env=refactor&difficulty=hard")
+    listed.find(".entry").click()
+    listed.sees(".brief", "hard stage")
+
+
+def test_an_empty_editor_costs_no_try_and_the_starting_code_can_be_restored(visit):
+    visitor = visit(FIX)
+    visitor.submits(" \n")
+    visitor.sees(".notice", "The editor is empty")
+    visitor.sees(".status", "5 tries left")
+    visitor.presses("Restore the starting code")
+    assert visitor.code == classic("easy_002").broken_code
+
+
+def test_on_a_phone_a_result_comes_into_view_and_no_line_is_cut(visit):
+    visitor = visit(FIX, viewport=PHONE)
+    visitor.submits(f"wide = '{'x' * 200}'" + "\npass" * 40)
+    assert 0 <= visitor.find(".outcome .headline").bounding_box()["y"] < PHONE["height"] - 30
+    too_wide = "all => all.filter((one) => one.scrollWidth > one.clientWidth).length"
+    assert visitor.find("html, .lines, .row, .editor textarea").evaluate_all(too_wide) == 0
+
+
+def test_a_browser_that_keeps_nothing_can_still_play_and_is_told(visit):
+    visitor = visit("/web?tab=tasks")
+    visitor.page.evaluate("Storage.prototype.setItem = () => { throw new Error('full') }; 0")
+    visitor.opens("Fix")
+    visitor.sees(".notice", "a reload would lose it")
+    visitor.submits("kept = 1")
+    visitor.opens("Review")
+    visitor.opens("Fix")
+    assert visitor.code == "kept = 1"
+
+
+def test_a_sound_diff_that_mends_a_fault_says_whose_fault_it_describes():
+    tasks = (entry.task() for entry in open_pack("synth").select("review"))
+    repairs = [task for task in tasks if task.explanation.startswith("It mends")]
+    told = {grade_review(task, "approve").feedback.split(". ")[3][:16] for task in repairs}
+    assert told == {"In the old code:"}
+
+
+def test_the_rule_based_agent_breaks_no_code_that_worked(visit):
+    visitor = visit("/web?env=refactor&pack=synth&seed=3")
+    tasks = [open_pack("synth")[visitor.sees(".id")], *open_pack("synth").select("refactor")[::40]]
+    for task in (entry.task() for entry in tasks):
+        for messy in task.stages:
+            before, after = (
+                grade_stage(messy, code, task.time_limit).functional
+                for code in (messy.messy_code, refactor(messy.messy_code))
+            )
+            assert after >= before, task.id
