@@ -60,9 +60,10 @@ def tally(counts: Mapping[str, int]) -> str:
 
 
 def as_text(summaries: Sequence[Figures]) -> str:
-    blocks = ["\n".join(_run(summary)) for summary in summaries]
+    blocks = [printable(conclusion(summary)) for summary in summaries[1:]]
+    blocks += ["\n".join(_run(summary)) for summary in summaries]
     blocks += ["\n".join(_comparison(summary)) for summary in summaries[1:]]
-    return "\n\n".join(blocks)
+    return "\n\n".join(filter(None, blocks))
 
 
 def _run(summary: Figures) -> Iterator[str]:

@@ -153,6 +153,24 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.parametrize(
+    ("scores", "words"),
+    [
+        ([1, 1, 1, 0.9], "{new} is better than {old}, by 0.475 on the 4 tasks"),
+        ([0, 0, 0, 0.1], "{old} is better than {new}, by 0.475 on the 4 tasks"),
+        ([1, 1, 0, 0.5], "{new} is ahead of {old} by 0.125 on the 4 tasks that both scored, but"),
+        ([0.5] * 4, "{new} and {old} score the same on the 4 tasks"),
+        ([0], "{old} is ahead of {new} by 0.500 on the 1 task that both scored, which are too few"),
+    ],
+)
+def test_a_comparison_says_first_which_run_is_better_and_how_surely(cli, tmp_path, scores, words):
+    old = write_run(tmp_path / "old.jsonl", {task: [0.5] for task in "abcd"})
+    new = write_run(tmp_path / "new.jsonl", {task: [s] for task, s in zip("abcd", scores)})
+    printed = cli("report", old, new, "--html", page := tmp_path / "report.html")[1]
+    assert printed.startswith(words := words.format(old=old, new=new))
+    assert words in page.read_text().partition("<section>")[0]
+
+
 def test_html_and_script_stay_text(cli, tmp_path):
     markup = "</pre></title>\"'><script>alert(1)</script><img src=x onerror=alert(2)>{{ 7 * 7 }}"
     facts = {markup: {"env": "review", "label": "bug", "weakness": markup}}
