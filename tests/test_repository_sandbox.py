@@ -77,6 +77,15 @@ def test_a_real_suite_passes():
     assert outcomes == ["passed"] * CODE["suite"].count("def test_")
 
 
+def test_the_fixtures_of_plugins_that_are_switched_off_are_there(space):
+    code = """def test_it(cache, doctest_namespace, record_property, record_testsuite_property):
+    cache.set("a", doctest_namespace.setdefault("b", 1))
+    record_property("c", record_testsuite_property("d", 2))
+    assert cache.get("a", None) == 1"""
+    result = space.run(space.code_run(code))
+    assert result.passed and result.tests, result.output
+
+
 def test_nothing_that_a_run_writes_lasts(space):
     code = "import os, lib; assert not os.listdir(home := os.environ['HOME']) and lib.VALUE == 1\n"
     code += "lib.VALUE = 2; print(os.path.basename(home)); os.mkdir(home + '/locked', 0)"

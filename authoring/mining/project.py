@@ -160,7 +160,7 @@ def _version_files(tree: Tree, version: str) -> dict[str, str]:
 
 
 def _why_no_test_passes(workspace: Workspace, left_out: list[str]) -> str:
-    result = workspace.run_tests(Tests(workspace.test_files[:3], quiet=False, most_failures=1))
+    result = workspace.run_tests(Tests(workspace.test_files[:3], quiet=False))
     errors = re.findall(r"(?m)^E +(\w.*)", result.output)
     said = f"pytest says: {(errors or result.output.strip().splitlines() or [result.stopped])[-1]}"[
         :300

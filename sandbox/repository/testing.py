@@ -20,6 +20,7 @@ import _pytest.terminal
 import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
 
+from code_review_env.sandbox.repository import fixtures
 from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause, empty_module
 
 CHANNEL = 3
@@ -61,6 +62,7 @@ def warm_up(folder: str) -> None:
     sys.path[:] = import_path
     del sys.modules[example.stem]
     _prepared.append(config := _pytest.config.get_config(_BLOCKED))
+    config.pluginmanager.register(fixtures, "stand-ins")
     vars(config.option).update(_DEFAULTS)
 
 
@@ -258,4 +260,4 @@ class _Reproducer:
         """An async test runs even where the repository has no plugin for that."""
         test = pyfuncitem.obj
         if inspect.iscoroutinefunction(test):
-            pyfuncitem.obj = lambda **fixtures: asyncio.run(test(**fixtures))
+            pyfuncitem.obj = lambda **given: asyncio.run(test(**given))
