@@ -132,7 +132,8 @@ class Workspace:
             has_fixtures = any(str(folder / "conftest.py") in self.tree for folder in folders)
             return not has_fixtures, len(folders), path
 
-        return min(self.test_files or [p for p in self.tree if p.endswith(".py")], key=fitness)
+        modules = self.test_files or [path for path in self.tree if path.endswith(".py")]
+        return min(modules, key=fitness, default="absent.py")  # a history may begin with no code
 
 
 def workspace_of(task: PullRequestTask, version: Literal["base", "head"]) -> Workspace:

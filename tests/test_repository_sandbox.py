@@ -86,6 +86,11 @@ def test_the_fixtures_of_plugins_that_are_switched_off_are_there(space):
     assert result.passed and result.tests, result.output
 
 
+def test_a_test_fails_in_a_tree_with_no_python():
+    bare = Workspace(Tree({}, None).with_texts({"README": ""}), Setup(), ())
+    assert not bare.run(bare.code_run("import lib\ndef test_it(): pass")).passed
+
+
 def test_nothing_that_a_run_writes_lasts(space):
     code = "import os, lib; assert not os.listdir(home := os.environ['HOME']) and lib.VALUE == 1\n"
     code += "lib.VALUE = 2; print(os.path.basename(home)); os.mkdir(home + '/locked', 0)"
