@@ -52,6 +52,7 @@ def test_a_draft_outlives_a_new_episode_a_row_in_tasks_and_the_agent(visit):
 
     visitor.opens("Tasks")
     visitor.chooses("pack", "classic")
+    visitor.chooses("env", "fix")
     visitor.find(".entry").filter(has_text="hard_001").click()
     visitor.sees(".id", "hard_001")
     visitor.page.evaluate("history.go(-2)")
@@ -95,7 +96,8 @@ def test_two_clicks_on_next_judge_nothing_and_severity_starts_anew(visit):
     visitor.button("Approve").dispatch_event("click")  # as if it had come up under the pointer
     visitor.settles()
     assert visitor.find(".outcome, .notice").count() == 0
-    assert visitor.field("medium").is_checked() and not visitor.field("Comment").input_value()
+    assert visitor.find("[name=severity]:checked").input_value() == "medium"
+    assert not visitor.field("Comment").input_value()
 
 
 def test_the_answer_to_a_slow_run_is_dropped_after_a_new_episode(visit):
@@ -103,7 +105,7 @@ def test_the_answer_to_a_slow_run_is_dropped_after_a_new_episode(visit):
     held = visitor.holds_back("play")
     visitor.types("old = 1")
     visitor.button("Run the tests").click()
-    visitor.chooses("difficulty", "hard")
+    visitor.find("[name=difficulty]").select_option("hard")
     task = visitor.sees(".id", "hard_")
     visitor.types("new = 1")
     while not held:

@@ -12,7 +12,7 @@ _FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
-_PATIENCE_MS = 30_000
+_PATIENCE_MS = int(os.environ.get("PATIENCE", 30_000))
 
 
 def _go_without(what):
@@ -58,7 +58,7 @@ def firefox():
 
 
 class Visitor:
-    def __init__(self, browser, url, ready=".status, .notice, .catalog", **context):
+    def __init__(self, browser, url, ready=".brief, .notice, .catalog", **context):
         self.mishaps, self._answers = [], []
         if browser.browser_type.name == "firefox":  # which can emulate none of these
             features = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
@@ -120,7 +120,7 @@ class Visitor:
 
     def judges(self, button, severity=None, comment=""):
         if severity:
-            self.field(severity).check()
+            self.page.get_by_role("radio", name=severity).check()
         self.field("Comment").fill(comment)
         self.presses(button)
 

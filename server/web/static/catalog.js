@@ -11,10 +11,11 @@ export class Catalog {
   constructor(element, go) {
     this.form = element.querySelector("form");
     this.rows = element.querySelector("[data-pane=rows]");
-    this.form.addEventListener("input", () => {
+    this.form.addEventListener("input", ({ target }) => {
       clearTimeout(this.#typing);
       const filter = () => element.hidden || go(this.#address(), "replace");
-      this.#typing = setTimeout(filter, TYPING_MS);
+      if (target.matches("select")) filter();
+      else this.#typing = setTimeout(filter, TYPING_MS);
     });
     this.rows.addEventListener("click", async ({ target }) => {
       const { turn } = target.dataset;
