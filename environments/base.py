@@ -8,7 +8,9 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.types import Action
 
+from code_review_env.environments.answers import read_answer
 from code_review_env.environments.selection import Selection, select
+from code_review_env.environments.text_action import text_of
 from code_review_env.environments.tools import Cost, Tool
 from code_review_env.errors import Conflict, UserError, unknown
 from code_review_env.graders import episode_score, train_payment
@@ -108,6 +110,11 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
     def state(self) -> EpisodeState:
         return self._state
 
+    @property
+    def seen(self) -> ObservationT:
+        """What the next action answers: the last observation, without its reward."""
+        return self._observation(None, self.outcome.feedback if self.outcome else "")
+
     def reset(
         self, seed: int | None = None, episode_id: str | None = None, **kwargs: Any
     ) -> ObservationT:
@@ -137,6 +144,8 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
             raise Conflict(NO_EPISODE)
         if self._state.done:
             raise Conflict("The episode is done. Call reset to start another.")
+        if (text := text_of(action, self.action_type)) is not None:
+            action = read_answer(self.name, text, self.seen).action
         accepted: ActionT = parse_action(self.name, action)
         return accepted
 

@@ -1,6 +1,7 @@
 """Train a model with GRPO. As it is, it runs on a CPU: python examples/train_grpo.py"""
 
 import argparse
+import json
 import time
 from collections import Counter
 from statistics import fmean
@@ -14,7 +15,12 @@ from code_review_env import TrainingPack
 
 # A tiny model rarely writes a readable verdict, so its rewards would all be 0 and teach nothing.
 # Given the start of its answer, it only has to choose.
-OPENING = 'Of "flag_bug" and "approve", I choose "'
+OPENINGS = {
+    "review": 'Of "flag_bug" and "approve", I choose "',
+    "pr": 'Of "request_changes" and "approve", I choose "',
+}
+# One word has no severity, comment or finding, so the prompt ends before the rules for those.
+FURTHER_RULES = {"review": "\nThe severity of a bug", "pr": "\n- If it is sound"}
 VERDICT_TOKENS = 3
 # A CPU spends nearly all of its time reading the prompts.
 LONGEST_PROMPT_CHARS = 2000
@@ -23,8 +29,8 @@ LAYERS_TRAINED_ON_A_CPU = 4
 parser = argparse.ArgumentParser(description=__doc__)
 add = parser.add_argument
 add("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-add("--pack", default="synth")
-add("--env", choices=("review", "fix", "refactor"), default="review")
+add("--pack", help="default: synth, or projects for pr")
+add("--env", choices=("review", "fix", "refactor", "pr"), default="review")
 add("--difficulty", choices=("easy", "medium", "hard", "all"), default="all")
 add("--max-tokens", type=int, help="for a whole answer; without it, a review is one word")
 add("--steps", type=int, default=3)
@@ -37,9 +43,9 @@ add("--seed", type=int, default=0)
 add("--out", default="grpo-model")
 args = parser.parse_args()
 
-one_word = args.env == "review" and not args.max_tokens
+one_word = args.env in OPENINGS and not args.max_tokens
 max_tokens = VERDICT_TOKENS if one_word else args.max_tokens or 512
-pack = TrainingPack(args.pack)
+pack = TrainingPack(args.pack or ("projects" if args.env == "pr" else "synth"))
 tokenizer = AutoTokenizer.from_pretrained(args.model)
 grading_seconds = []
 
@@ -53,15 +59,21 @@ def load_rows(split):
     if not one_word:
         return rows
     for row in rows:
-        # One word has no severity and no comment, so the rules for those are left out.
-        task = row["prompt"][0]["content"].rsplit("\nThe severity of a bug", 1)[0]
-        row["prompt"] = as_text([{"role": "user", "content": task}]) + OPENING
+        task = row["prompt"][0]["content"].rsplit(FURTHER_RULES[args.env], 1)[0]
+        row["prompt"] = as_text([{"role": "user", "content": task}]) + OPENINGS[args.env]
     return [row for row in rows if len(row["prompt"]) <= LONGEST_PROMPT_CHARS]
+
+
+def as_answer(completion):
+    """A pull request's verdict counts only in a JSON object."""
+    if one_word and args.env == "pr":
+        return json.dumps({"verdict": completion.partition('"')[0]})
+    return completion
 
 
 def reward(completions, **columns):
     started = time.perf_counter()
-    rewards = pack.reward(completions=completions, **columns)
+    rewards = pack.reward(completions=[*map(as_answer, completions)], **columns)
     grading_seconds.append(time.perf_counter() - started)
     if one_word:
         print("answers and rewards:", dict(Counter(zip(completions, rewards))))
@@ -81,7 +93,7 @@ def held_out_reward(model):
     columns = {name: [row[name] for row in rows] for name in ("task_id", "difficulty")}
     if one_word:
         print("held-out answers:", dict(Counter(answers)))
-    return fmean(pack.reward(completions=answers, **columns))
+    return fmean(pack.reward(completions=[*map(as_answer, answers)], **columns))
 
 
 on_gpu = torch.cuda.is_available()

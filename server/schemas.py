@@ -1,6 +1,6 @@
 """The bodies of the HTTP routes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 from typing import Annotated, Any
@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from openenv.core.env_server.types import ResetResponse, StepRequest
 from pydantic import BaseModel, Field, RootModel, create_model
 
+from code_review_env.environments.text_action import TextAction
 from code_review_env.graders import Status
 from code_review_env.models import ACTION_TYPES, OBSERVATION_TYPES
 from code_review_env.tasks.field_types import Code, DifficultyOrAll, EnvName, Folded, Split, TaskId
@@ -15,14 +16,13 @@ from code_review_env.tasks.field_types import Code, DifficultyOrAll, EnvName, Fo
 
 def wire_schemas() -> tuple[Any, Any]:
     """The action and the observation of any environment that the table has by now."""
-    return _any_of("Action", ACTION_TYPES), _any_of("Observation", OBSERVATION_TYPES)
+    actions = [*ACTION_TYPES.values(), TextAction]
+    return _any_of("Action", actions), _any_of("Observation", OBSERVATION_TYPES.values())
 
 
-def _any_of(what: str, types: Mapping[str, type[BaseModel]]) -> Any:
+def _any_of(what: str, types: Iterable[type[BaseModel]]) -> Any:
     about = f"The {what.lower()} of whichever environment is being played."
-    return create_model(
-        f"{what}Schema", __base__=RootModel, __doc__=about, root=reduce(or_, types.values())
-    )
+    return create_model(f"{what}Schema", __base__=RootModel, __doc__=about, root=reduce(or_, types))
 
 
 ActionSchema, ObservationSchema = wire_schemas()

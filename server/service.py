@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.text_action import text_of
 from code_review_env.environments.tools import Cost, cost_of_code
 from code_review_env.errors import Overloaded
 from code_review_env.graders import Verdict, grade_fix
@@ -62,7 +63,11 @@ class Service:
         self._refuse_if_stopping()
         async with session.stepping:
             running = environment.require_running()
-            accepted = running.accept(action)
+            accept = partial(running.accept, action)
+            if (text := text_of(action, running.action_type)) is None:
+                accepted = accept()
+            else:  # reading it may take as long as parsing that much code
+                accepted = await self._schedule(session.client, accept, cost_of_code(len(text)))
             work, cost = partial(environment.step, accepted), running.cost(accepted)
             is_cheap = cost == Cost.CHEAP
             observation = work() if is_cheap else await self._schedule(session.client, work, cost)

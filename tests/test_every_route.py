@@ -64,6 +64,9 @@ def test_every_route_pays_the_same(name, is_right, tmp_path, cli, url, http, env
     env.reset(**options)
     env.step(action)
     paid["WebSocket"] = train_payment(dict(env.state()))
+    env.reset(**options)
+    env.step({"message": as_text(*call)})
+    paid["WebSocket with text"] = train_payment(dict(env.state()))
     with_client(url, episode := begin(http, **options), lambda session: session.call_tool(*call))
     paid["MCP"] = train_payment(state_of(episode))
     (paid["reward_funcs"],) = trainer.reward(
@@ -72,6 +75,10 @@ def test_every_route_pays_the_same(name, is_right, tmp_path, cli, url, http, env
     (rollout := trainer.environment_factory(name)()).reset(**options)
     getattr(rollout, call[0])(**call[1])
     paid["environment_factory"] = rollout.get_reward()
+    rollout.reset(**options)
+    (paid["environment_factory with text"],) = trainer.reward(
+        completions=[as_text(*call)], task_id=[task.id], difficulty=["all"], environments=[rollout]
+    )
     paid["eval with calls"] = evaluated("--tools", turn=[call])
     paid["eval with text"] = evaluated("--tools", turn=as_text(*call))
     paid["eval --diff-only"] = evaluated("--diff-only", turn=as_text(*call))

@@ -6,6 +6,7 @@ import sys
 from typing import get_type_hints
 
 import pytest
+from manual import blocks_for
 from support import CLAMP, classic, stage
 
 from code_review_env import TrainingPack
@@ -171,3 +172,23 @@ def test_a_pull_request_is_played_through_tools_with_plain_types():
     findings = [{"path": d.path, "line": d.lines[0], "reproducer": d.witness} for d in task.defects]
     assert "mend" not in rollout.submit("request_changes", findings)
     assert rollout.get_reward() == 1
+
+
+def test_a_written_answer_adds_only_what_the_calls_did_not_earn():
+    rollout = started("refactor", "curriculum_review")
+    rollout.submit_code(stage("easy").solution)
+    text = f"```python\n{stage('medium').solution}```"
+    columns = {"task_id": ["curriculum_review"], "difficulty": ["all"], "environments": [rollout]}
+    for _ in range(2):  # asking again takes no further step
+        assert CLASSIC.reward(completions=[text], **columns) == [pytest.approx(1 / 3)]
+        assert rollout.get_reward() == 1 / 3
+    rollout.reset(task_id="curriculum_review")
+    assert rollout.get_reward() == 0
+
+
+def test_the_manuals_client_sends_whole_replies(url, capsys):
+    (snippet,) = blocks_for(__file__)
+    task = open_pack("synth").select("fix", split="train")[0].task()
+    replies = iter(["I don't know.", f"<think>Ah.</think>So:\n```python\n{task.solution}```"])
+    exec(snippet.replace("http://localhost:7860", url), {"ask_model": lambda _: next(replies)})
+    assert capsys.readouterr().out == "1.0\n" and not list(replies)

@@ -6,16 +6,16 @@ from functools import partial
 from typing import Any
 
 from code_review_env.environments import spec_of
-from code_review_env.environments.answers import read_answer
 from code_review_env.environments.dispatcher import CodeReviewEnvironment
 from code_review_env.environments.sampling import matching, spread_sample
+from code_review_env.environments.text_action import TextAction
 from code_review_env.errors import UserError
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import Entry, Library, open_pack
 from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, EnvName, Split
-from code_review_env.training.rollouts import Rollout, new_rollout
+from code_review_env.training.rollouts import Rollout, new_rollout, pay_for_text
 
 Completion = str | Sequence[Mapping[str, Any]]
 
@@ -60,14 +60,22 @@ class TrainingPack:
         *,
         task_id: Sequence[str],
         difficulty: Sequence[str],
+        environments: Sequence[object] = (),
         **other_columns: object,
     ) -> list[float]:
         """For TRL's `reward_funcs`: each completion's `train` payment for one try, from 0 to 1.
+
+        Beside `environment_factory`, TRL passes the rollouts and adds this to their own reward.
+        So it then pays only for an answer that the model wrote out in an unfinished episode.
 
         A fault in grading raises, because a 0 would teach the model something false.
         """
         if not len(completions) == len(task_id) == len(difficulty):
             raise UserError("Give one task_id and one difficulty for each completion.")
+        rollouts = [one for one in environments if isinstance(one, Rollout)]
+        if rollouts:
+            ends = list(zip(rollouts, map(_text, completions), strict=True))
+            return list(thread_map(lambda end: pay_for_text(*end), ends))
         tries = list(zip(task_id, difficulty, map(_text, completions)))
         distinct = list(dict.fromkeys(tries))  # a confident model repeats itself within a group
         payments = dict(zip(distinct, thread_map(lambda one: self._pay(*one), distinct)))
@@ -96,8 +104,8 @@ class TrainingPack:
         }
 
     def _pay(self, task_id: str, difficulty: str, text: str) -> float:
-        environment, seen = self._start(task_id, difficulty)
-        environment.step(read_answer(seen.env, text, seen).action)
+        environment, _ = self._start(task_id, difficulty)
+        environment.step(TextAction(message=text))
         return train_payment(environment.state.model_dump())
 
 

@@ -5,6 +5,7 @@ signature and docstring. Those methods are made from the environment's tools, so
 """
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from functools import cache
 from types import GenericAlias
@@ -12,6 +13,7 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
+from code_review_env.environments.answers import read_answer
 from code_review_env.environments.base import NO_MORE_CALLS
 from code_review_env.environments.dispatcher import ENVIRONMENTS, CodeReviewEnvironment
 from code_review_env.environments.tools import Tool
@@ -27,17 +29,21 @@ class Rollout:
         self._start = start
         self._environment = CodeReviewEnvironment()
         self._fault: Exception | None = None
+        self._paid_for_calls: float | None = None  # set once the closing text has been read
 
     def reset(self, *, task_id: str, difficulty: str = "all", **other_columns: object) -> str:
         """Starts the row's task. TRL adds the text that this returns to the row's prompt."""
         self._environment, _ = self._start(task_id, difficulty)
-        self._fault = None
+        self._fault = self._paid_for_calls = None
         return f"\n\n{self._environment.require_running().tool_instruction}"
 
     def get_reward(self) -> float:
-        """The `train` payment for the episode as it stands. With no answer, that is 0."""
+        """The `train` payment for the calls so far. With no answer, that is 0."""
         if self._fault:
             raise self._fault
+        return self._payment() if self._paid_for_calls is None else self._paid_for_calls
+
+    def _payment(self) -> float:
         state = self._environment.state
         return train_payment(state.model_dump()) if state.rewards else 0.0
 
@@ -53,6 +59,17 @@ class Rollout:
             # TRL shows a tool's error to the model and goes on, so `get_reward` raises it again.
             self._fault = fault
             raise RuntimeError("The answer could not be graded.") from fault
+
+
+def pay_for_text(rollout: Rollout, text: str) -> float:
+    """What an answer that was written out, as a last step, adds to the rollout's `get_reward`."""
+    for_calls, running = rollout.get_reward(), rollout._environment.require_running()
+    if rollout._paid_for_calls is None and not running.state.done:
+        answer = read_answer(running.name, text, running.seen)
+        if answer.readable:
+            running.step(answer.action)
+    rollout._paid_for_calls = for_calls
+    return rollout._payment() - for_calls
 
 
 def new_rollout(env: str, start: Start) -> Rollout:
@@ -81,7 +98,8 @@ def _as_method(tool: type[Tool]) -> Callable[..., str]:
         )
         for name, f in fields.items()
     ]
-    described = "".join(f"\n    {name}: {field.description}" for name, field in fields.items())
+    schemas = tool.input_schema()["properties"]
+    described = "".join(f"\n    {name}: {_described(schemas[name])}" for name in fields)
     method.__name__ = method.__qualname__ = tool.name
     method.__doc__ = tool.description() + (f"\n\nArgs:{described}" if fields else "")
     method.__annotations__ = {**{p.name: p.annotation for p in parameters}, "return": str}
@@ -89,6 +107,15 @@ def _as_method(tool: type[Tool]) -> Callable[..., str]:
         [inspect.Parameter("self", kind), *parameters], return_annotation=str
     )
     return method
+
+
+def _described(schema: Mapping[str, Any]) -> str:
+    """The fields of a model, which its plain type loses, go into the description."""
+    about, inner = schema.get("description", ""), schema.get("items", schema)
+    if "properties" not in inner:
+        return str(about)
+    whose = "Its" if inner is schema else "Each one's"
+    return f"{about} {whose} JSON Schema: {json.dumps(inner)}"
 
 
 def _plain(annotation: Any) -> Any:
