@@ -24,9 +24,15 @@ pytestmark = [
 MODULE, CONFIG, COMMAND = blocks_for(__file__)
 
 
+def streamed(reply):
+    choice = {"index": 0, "delta": {"role": "assistant", "content": reply}, "finish_reason": "stop"}
+    chunk = {"id": "1", "object": "chat.completion.chunk", "created": 0, "model": "MODEL"}
+    yield f"data: {json.dumps({**chunk, 'choices': [choice]})}\n\ndata: [DONE]\n\n".encode()
+
+
 def play(config, script, url, folder):
     """The manual's command. Gives each rollout's replies and its reward."""
-    with scripted_model(script) as model:
+    with scripted_model(lambda prompt: streamed(script(prompt))) as model:
         config = config.replace("http://127.0.0.1:8000/v1", model.url)
         (folder / "review.toml").write_text(config.replace("http://localhost:7860", url))
         (folder / "code_review.py").write_text(MODULE)
@@ -34,7 +40,7 @@ def play(config, script, url, folder):
         subprocess.run(COMMAND, shell=True, cwd=folder, env=variables, check=True, timeout=600)
     (log,) = folder.glob("outputs/*/traces.jsonl")
     for episode in map(json.loads, log.read_text().splitlines()):
-        assert episode["ok"], episode
+        assert episode["ok"], [part["errors"] for part in (episode, *episode["traces"])]
         (trace,) = episode["traces"]
         said = [node["message"] for node in trace["nodes"]]
         replies = [message["content"] for message in said if message["role"] == "assistant"]
