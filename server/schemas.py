@@ -16,7 +16,7 @@ from code_review_env.tasks.field_types import Code, DifficultyOrAll, EnvName, Fo
 
 def wire_schemas() -> tuple[Any, Any]:
     """The action and the observation of any environment that the table has by now."""
-    actions = [*ACTION_TYPES.values(), TextAction]
+    actions: list[type[BaseModel]] = [*ACTION_TYPES.values(), TextAction]
     return _any_of("Action", actions), _any_of("Observation", OBSERVATION_TYPES.values())
 
 

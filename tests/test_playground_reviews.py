@@ -36,7 +36,7 @@ def test_a_whole_review(visit, task, capsys):
     visitor = visit(f"/web?task={task.id}")
     assert visitor.sees(".pr-title") == task.title
     assert visitor.find(".changed code").all_text_contents() == list(task.files)
-    visitor.presses("Tests")
+    visitor.find("[data-view=tests]").click()
     visitor.sees(".elsewhere .output", "passes")
 
     visitor.field("Search the repository").fill("^def ")
@@ -46,12 +46,12 @@ def test_a_whole_review(visit, task, capsys):
     assert visitor.sees(".row:focus .source").startswith("def ")
     visitor.line(path, line).click()
     visitor.field("Comment").fill("Outside the diff.")
-    visitor.presses("Repository")
+    visitor.find("[data-view=repository]").click()
     visitor.presses("README.md")
-    visitor.presses("base")
+    visitor.find("button[data-version=base]").click()
     visitor.sees(".file[data-version=base] .lines:not([data-module])")
 
-    visitor.presses("Changes")
+    visitor.find("[data-view=changes]").click()
     visitor.proves(defect)
     assert defect.origin not in visitor.everything_received()
     visitor.page.reload()

@@ -12,7 +12,7 @@ _FLAGS = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
-_PATIENCE_MS = int(os.environ.get("PATIENCE", 30_000))
+_PATIENCE_MS = 30_000
 
 
 def _go_without(what):
@@ -60,9 +60,6 @@ def firefox():
 class Visitor:
     def __init__(self, browser, url, ready=".brief, .notice, .catalog", **context):
         self.mishaps, self._answers = [], []
-        if browser.browser_type.name == "firefox":  # which can emulate none of these
-            features = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
-            context |= dict.fromkeys(features, "null")
         self.page = page = browser.new_context(**context).new_page()
         page.set_default_timeout(_PATIENCE_MS)
         own = re.escape("{}://{}/".format(*urlsplit(url)))
