@@ -1,8 +1,9 @@
 """Loads packs of growing size, each in a fresh process, beside `json.loads` of the same lines.
 
-uv run python benchmarks/packs.py
+uv run python benchmarks/packs.py [TASKS]...
 """
 
+import argparse
 import json
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +18,7 @@ from code_review_env.tasks import open_pack
 
 
 def write_pack(path: Path, size: int) -> None:
-    tasks = (entry.task() for entry in open_pack("synth"))
+    tasks = (entry.task() for entry in islice(open_pack("synth"), size))
     rows = [task.model_dump(mode="json", exclude_defaults=True) for task in tasks]
     with path.open("w") as file:
         for number, row in enumerate(islice(cycle(rows), size)):
@@ -37,8 +38,10 @@ def measure(path: Path) -> str:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", nargs="*", type=int, default=[25_000, 50_000, 100_000])
     with tempfile.TemporaryDirectory() as folder:
-        for size in (25_000, 50_000, 100_000):
+        for size in parser.parse_args().sizes:
             write_pack(path := Path(folder, "own.jsonl"), size)
             with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
                 print(fresh.submit(measure, path).result())

@@ -3,6 +3,7 @@
 import io
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,10 +20,11 @@ from test_mining_rules import START
 from code_review_env.server import running
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-EXCUSES = ("needs a GPU", "needs a container engine", "takes minutes")
+EXCUSES = ("needs a GPU", "needs a container engine")
 NOT_PROGRAMS = ("", "text", "json")
 # These start this very run: see .ci/run.
 OUR_OWN_SET_UP = ("pip install uv", "pytest")
+UV_RUN = re.compile(r"uv run (--\w+ \S+ )*")
 HUMANEVALPACK_ROW = {
     "task_id": "Python/0",
     "entry_point": "double",
@@ -52,7 +54,7 @@ def snippets(page):
 def commands(text):
     for line in text.replace("\\\n", "").splitlines():
         for command in re.sub(r"(^|\s)# .*", "", line).split("&&"):
-            if (command := command.replace("uv run ", "").strip()) not in ("", *OUR_OWN_SET_UP):
+            if (command := UV_RUN.sub("", command).strip()) not in ("", *OUR_OWN_SET_UP):
                 yield command
 
 
@@ -70,7 +72,9 @@ def run(cli, url, tmp_path, monkeypatch):
     def command(line):
         piped, _, ours = line.rpartition("| ")
         program, *arguments = shlex.split(ours)
-        assert program in ("code-review-env", "server", "curl"), f"nothing runs `{line}`"
+        assert program in ("code-review-env", "server", "curl", "python"), f"nothing runs `{line}`"
+        if program == "python":
+            return subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True)
         if program == "curl":
             return subprocess.run(line.replace("curl ", "curl --fail "), shell=True, check=True)
         given = subprocess.check_output(piped, shell=True) if piped else b""
@@ -90,8 +94,11 @@ def run(cli, url, tmp_path, monkeypatch):
             for line in commands(text.replace('"python ', f'"{sys.executable} ')):
                 command(line)
 
-    for name in ("examples", "programs"):
-        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / "tasks/packs/synth").mkdir(parents=True)
+    (billing := tmp_path / "programs/billing").mkdir(parents=True)
+    for path in sorted(ROOT.glob("programs/billing/*.py"))[:4]:  # all of them take minutes
+        shutil.copy(path, billing)
     repository = Repository(tmp_path / "PATH_OR_GIT_URL").commit("Start", START)
     repository.commit("Add shipping", {SOURCE: SHIPPING, TESTS: SHIPPING_TESTS})
     write_jsonl(tmp_path / "humanevalpack-python.jsonl", [HUMANEVALPACK_ROW])
