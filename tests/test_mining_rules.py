@@ -1,17 +1,21 @@
 """What makes a commit fit to be called sound, and a defect fair. And `audit` on what is mined."""
 
 import json
+import random
 
 import pytest
 from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
 from support import write_jsonl
 
 from code_review_env.authoring.mining import requirements
+from code_review_env.authoring.mining.candidates import candidates
+from code_review_env.authoring.mining.changes import Change
 from code_review_env.authoring.mining.history import history_of
 from code_review_env.authoring.mining.metadata import pytest_options
 from code_review_env.authoring.mining.project import Project, Survey, run_suite
 from code_review_env.authoring.mining.regressions import may_be_a_fix, trace_fix
 from code_review_env.authoring.mining.siblings import mine_commit
+from code_review_env.authoring.mining.trials import Trials
 from code_review_env.tasks import open_pack
 from code_review_env.tasks.snapshots import Tree, archive_path
 
@@ -47,6 +51,30 @@ def test_a_commit_whose_new_code_is_mostly_untested_is_not_offered(repo):
     )
     repo.commit("Add shipping and refunds", {SOURCE: SHIPPING + untested, TESTS: SHIPPING_TESTS})
     assert "too little tested" in mined(repo).skipped
+
+
+def test_a_statement_that_moves_into_a_loop_is_tried_on_all_tests_of_that_loop(repo):
+    code = """
+
+def weights(parcels):
+    found = []
+    for parcel in parcels:
+        if parcel is None:
+            return None
+        found.append(parcel)
+    return found
+"""
+    files = {
+        SOURCE: code,
+        TESTS: a_test("weights", "prices.weights([1, 2]) == [1, 2]"),
+        "tests/test_lost.py": "from shop import prices\n"
+        + a_test("lost", "prices.weights([1, None]) is None"),
+    }
+    project, commits = project_of(repo.commit("Add weights", files))
+    change = Change(project, commits[-1])
+    early = [candidate for candidate in candidates(change) if candidate.kind == "early_return"]
+    (caught,) = Trials(change, project.workspace(change.head)).caught(early, random.Random(0))
+    assert {test.name for test in caught.hidden} == {"test_weights", "test_lost"}
 
 
 def test_a_commit_that_fails_its_own_test_is_not_offered(repo):

@@ -2,6 +2,7 @@
 
 import ast
 import marshal
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
@@ -13,15 +14,17 @@ from code_review_env.graders.syntax import parse_or_none
 from code_review_env.graders.workspace import Workspace
 from code_review_env.parsing import compile_quietly
 from code_review_env.sandbox.repository import Result
-from code_review_env.tasks.edits import LineEdit
+from code_review_env.tasks.edits import LineEdit, split_lines
 
 _LEAST_TESTED = 0.75  # of the statements that a commit adds to functions
+_DEPTH = re.compile(r"(?m)^[ \t]*(?=[^\s#])")
 
 
 class Coverage:
     """Runs the suite once, with a probe before each of those statements. Raises Skip."""
 
     def __init__(self, change: Change, workspace: Workspace) -> None:
+        self._head = change.head
         self._places: list[tuple[str, range]] = []  # by the probe's number
         overlay = dict(self._instrumented(change))
         result, fatal = run_suite(workspace, overlay)
@@ -60,6 +63,21 @@ class Coverage:
 
     def tests_of(self, edits: Iterable[LineEdit]) -> set[str]:
         return self._tests_at({probe for edit in edits for probe in self._probes_of(edit)})
+
+    def tests_around(self, edits: Iterable[LineEdit]) -> set[str]:
+        """All that the edits can affect. Code that moves to another block meets other tests."""
+        probes = set()
+        for edit in edits:
+            probes.update(self._probes_of(edit))
+            if self._changes_depth(edit):
+                places = enumerate(self._places)
+                probes.update(n for n, (p, at) in places if p == edit.path and edit.start in at)
+        return self._tests_at(probes)
+
+    def _changes_depth(self, edit: LineEdit) -> bool:
+        old = split_lines(self._head.text(edit.path))[edit.start : edit.end]
+        before, after = (_DEPTH.findall(text) for text in ("".join(old), edit.text))
+        return bool(before and after) and (before[0], min(before)) != (after[0], min(after))
 
     def _tests_at(self, probes: set[int]) -> set[str]:
         if probes & self._at_import:

@@ -56,7 +56,7 @@ class Trials:
         taken: set[tuple[str, int]] = set()
         for candidate, overlay in islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES):
             # Whole files this time, since a test may lean on what an earlier one left behind.
-            files = _files(self.coverage.tests_of(candidate.edits))
+            files = _files(self.coverage.tests_around(candidate.edits))
             if failures := self._judged(candidate, self._run(overlay, files)):
                 alone = (standing_alone(self._change.head, collected_as(t)) for t in failures[:4])
                 if witnesses := sorted(filter(None, alone), key=len):
