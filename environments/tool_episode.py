@@ -60,6 +60,8 @@ class ToolEnvironment(BaseEnvironment[ToolActionT, ObservationT]):
             used = (
                 self._unanswered() if action.tool == self.FORFEIT else self._use(self._call(action))
             )
+            if isinstance(used, str) and used.startswith(MISTAKE):
+                used = f"\n{used}"  # what the code printed must not pass for a mistake in the call
         except Mistake as mistake:
             used = f"{MISTAKE}{mistake}"
         result = used if isinstance(used, str) else ""

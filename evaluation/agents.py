@@ -12,7 +12,7 @@ from openai import APIStatusError, AsyncOpenAI, OpenAIError, Timeout
 from code_review_env.environments.answers import Answer, read_answer
 from code_review_env.errors import UserError
 from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, Sampling
-from code_review_env.evaluation.replies import NoAnswer, Reply, read_reply
+from code_review_env.evaluation.replies import NoAnswer, Reply, read_refused_call, read_reply
 from code_review_env.models import AnyObservation
 
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"
@@ -20,7 +20,8 @@ DEFAULT_MODEL = "Qwen/Qwen2.5-72B-Instruct"
 
 _CONTEXT_IS_FULL = re.compile(
     r"context.(length|window|size)|(prompt|input) is too long|maximum model length"
-    r"|input.token.count|`inputs` tokens|reduce the length",
+    r"|input.token.count|`inputs` tokens|reduce the length|maximum prompt length"
+    r"|max_tokens must be at least 1, got -",
     re.IGNORECASE,
 )
 _REFUSALS = (400, 404, 413, 422)
@@ -82,7 +83,8 @@ class ModelAgent:
         except OpenAIError as error:
             raise self._failure(error, has_tools=bool(tools)) from None
         except NoAnswer as error:
-            raise ModelCallFailed(self._without_key(str(error))) from None
+            kind = ContextFull if _CONTEXT_IS_FULL.search(str(error)) else ModelCallFailed
+            raise kind(self._without_key(str(error))) from None
         return reply, {
             "prompt_tokens": reply.prompt_tokens,
             "completion_tokens": reply.completion_tokens,
@@ -92,11 +94,14 @@ class ModelAgent:
         }
 
     def _failure(self, error: OpenAIError, has_tools: bool) -> ModelCallFailed:
-        said = self._without_key(f"{type(error).__name__}: {error}")
+        # The library's own message leaves out the code, and any body that isn't shaped as OpenAI's.
+        body = error.response.text if isinstance(error, APIStatusError) else ""
+        reason = f"{error} {body}" if re.fullmatch(r"Error code: \d+", str(error)) else error
+        said = self._without_key(f"{type(error).__name__}: {reason}".strip())
         if isinstance(error, APIStatusError) and error.status_code in _REFUSALS:
-            if _CONTEXT_IS_FULL.search(str(error)):
+            if _CONTEXT_IS_FULL.search(body):
                 return ContextFull(said)
-            if has_tools and "tool" in str(error).lower():
+            if has_tools and "tool" in body.lower():
                 return ModelCallFailed(f"For a model without tools, give --diff-only. {said}")
         return ModelCallFailed(said)
 
@@ -120,9 +125,10 @@ class ModelAgent:
                     **sent,
                 )
             except APIStatusError as error:
-                if error.status_code not in (400, 422) or not self._sampling.adapt(
-                    sent, str(error)
-                ):
+                if refused := read_refused_call(error.body):
+                    return refused, sent
+                is_refusal = error.status_code in (400, 422)
+                if not (is_refusal and self._sampling.adapt(sent, error.response.text)):
                     raise
             else:
                 return read_reply(response.content), sent

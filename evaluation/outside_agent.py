@@ -31,6 +31,7 @@ OUTPUT_BYTES = 4000
 _PARTING_SECONDS = 10  # for a command to end by itself, once its episode has
 _POLL_SECONDS = 0.05
 _SECRET, _SHORTEST_KEY = re.compile("KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE), 8
+_WORDS = re.compile(r"\w.*")  # Python ends a group of exceptions with a line of dashes
 # A subshell waits for our end of its input to close, as it does however `eval` ends, and then
 # kills the command's process group.
 _WITH_A_WATCHMAN = (
@@ -59,7 +60,7 @@ class CommandAgent(NamedTuple):
             raise host.fault
         if status and not game.ending:
             game.ending = "crashed"
-            last_words = "".join(game.output.strip().splitlines()[-1:])[-200:]
+            last_words = "".join(_WORDS.findall(game.output)[-1:]).strip()[-200:]
             raise Crashed(f"The command crashed, with status {status}. {last_words}".strip())
         await game.give_up("timed_out" if status is None else "no_answer")
 
@@ -151,14 +152,14 @@ async def _endpoint(host: _Host) -> AsyncIterator[str]:
 async def _keep_the_end(stream: asyncio.StreamReader, game: Playthrough) -> None:
     end = b""
     while data := await stream.read(1 << 16):
-        end = (end + data)[-OUTPUT_BYTES:]
-        game.output = _without_keys(end.decode(errors="replace"))
+        end = _without_keys(end + data)[-OUTPUT_BYTES:]  # masked first, or the cut could split one
+        game.output = end.decode(errors="replace")
 
 
-def _without_keys(text: str) -> str:
+def _without_keys(text: bytes) -> bytes:
     for name, value in os.environ.items():
         if _SECRET.search(name) and len(value := value.strip()) >= _SHORTEST_KEY:
-            text = text.replace(value, "***")
+            text = text.replace(os.fsencode(value), b"***")
     return text
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from code_review_env.environments.answers import encodable
 from code_review_env.evaluation.runs import Call
 
+REFUSED_CALL = "tool_use_failed"
 _ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
 # The endpoint gave up, so whatever text came is not the model's whole answer.
 _FAILURES = ("error", "abort", "cancel", "timeout", "insufficient_system_resource")
@@ -46,6 +47,13 @@ def read_reply(body: bytes) -> Reply:
     tokens = [_count(fields.get("usage"), f"{side}_tokens") for side in ("prompt", "completion")]
     reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
     return Reply(encodable(text), reason, tokens[0], tokens[1], calls, encodable(reasoning), echoes)
+
+
+def read_refused_call(error: object) -> Reply | None:
+    """Groq checks a model's call itself, and answers a malformed one with an error."""
+    if isinstance(error, dict) and error.get("code") == REFUSED_CALL:
+        return Reply(encodable(str(error.get("failed_generation") or "")), REFUSED_CALL, 0, 0)
+    return None
 
 
 def _call(fields: Any) -> Call:

@@ -9,11 +9,16 @@ from code_review_env.environments.tools import Tool
 from code_review_env.errors import UserError
 from code_review_env.evaluation.agents import ContextFull, ModelAgent, ModelCallFailed
 from code_review_env.evaluation.playthrough import Playthrough, arguments_of
-from code_review_env.evaluation.replies import Reply
-from code_review_env.evaluation.runs import Call, Message
+from code_review_env.evaluation.replies import REFUSED_CALL, Reply
+from code_review_env.evaluation.runs import Call, Message, Slip
 
 MOST_IDLE_TURNS = 3  # in a row, that take no step
-_REMINDER = "That was neither a call of a tool nor an answer."
+_NO_CALL: tuple[Slip, str] = "no_call", "That was neither a call of a tool nor an answer."
+# By the finish_reason. What such a turn holds was not meant as the answer.
+_BROKEN_TURNS: dict[str, tuple[Slip, str]] = {
+    "length": ("no_call", "That was cut off for its length, before any call."),
+    REFUSED_CALL: ("malformed_arguments", "That call was malformed."),
+}
 
 
 async def play_with_tools(agent: ModelAgent, game: Playthrough) -> None:
@@ -37,20 +42,22 @@ async def play_with_tools(agent: ModelAgent, game: Playthrough) -> None:
             answer = await game.call(call)
             history.append({"role": "tool", "tool_call_id": call.id, "content": answer.content})
         if not calls:
-            history.append({"role": "user", "content": await _answer_to_text(reply.text, game)})
+            history.append({"role": "user", "content": await _answer_to_text(reply, game)})
         idle_turns = idle_turns + 1 if len(game.steps) == steps else 0
         if idle_turns == MOST_IDLE_TURNS:
             await game.give_up("no_answer")
 
 
-async def _answer_to_text(text: str, game: Playthrough) -> str:
+async def _answer_to_text(reply: Reply, game: Playthrough) -> str:
     """An answer that is written out counts as it would in a run without tools."""
-    if (answer := read_answer(game.seen.env, text, game.seen)).readable:
+    broken = _BROKEN_TURNS.get(reply.finish_reason)
+    if not broken and (answer := read_answer(game.seen.env, reply.text, game.seen)).readable:
         await game.take(answer)
         message = Message(role="user", content=game.rules.tool_reply(game.seen))
     else:
-        reminder = f"{_REMINDER} {game.rules.tool_instruction}".rstrip()
-        message = Message(role="user", content=reminder, slip="no_call")
+        slip, complaint = broken or _NO_CALL
+        reminder = f"{complaint} {game.rules.tool_instruction}".rstrip()
+        message = Message(role="user", content=reminder, slip=slip)
     game.transcript.append(message)
     return message.content
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
-from openai import OpenAI
+from openai import BadRequestError, OpenAI
 
 MOST_TURNS = 40
 
@@ -28,9 +28,14 @@ async def review(session: ClientSession, model: OpenAI) -> None:
     prompt = Path(os.environ["PROMPT_FILE"]).read_text(encoding="utf-8")
     messages = [{"role": "user", "content": prompt}]
     for _ in range(MOST_TURNS):
-        reply = model.chat.completions.create(
-            model=os.environ["MODEL_NAME"], messages=messages, tools=tools
-        )
+        try:
+            reply = model.chat.completions.create(
+                model=os.environ["MODEL_NAME"], messages=messages, tools=tools
+            )
+        except BadRequestError as error:
+            if len(messages) > 1 and "context" in error.response.text:
+                return  # a full window is the model's failure, and a crash would go unscored
+            raise
         messages.append(said := reply.choices[0].message)
         for call in said.tool_calls or ():
             try:
@@ -38,6 +43,8 @@ async def review(session: ClientSession, model: OpenAI) -> None:
                 text = (await session.call_tool(call.function.name, arguments)).content[0].text
             except ValueError as error:
                 text = f"Error: the arguments must be one JSON object. {error}"
+            if text.endswith("Call no more tools."):
+                return
             messages.append({"role": "tool", "tool_call_id": call.id, "content": text})
         if not said.tool_calls:
             return

@@ -9,7 +9,7 @@ from mcp import McpError, types
 from openenv.core.env_server.mcp_types import JsonRpcErrorCode, JsonRpcRequest
 from pydantic import ValidationError
 
-from code_review_env.environments.base import MISTAKE
+from code_review_env.environments.base import MISTAKE, NO_MORE_CALLS
 from code_review_env.environments.dispatcher import ENVIRONMENTS
 from code_review_env.environments.mcp_tools import failure, listing, tool_result
 from code_review_env.environments.tools import Tool
@@ -39,7 +39,7 @@ class ServedEpisode:
             try:
                 seen = await self._service.step(session, running.tool(name).action(arguments))
             except UserError as mistake:
-                return tool_result(f"{MISTAKE}{mistake}")
+                return tool_result(f"{MISTAKE}{NO_MORE_CALLS if running.state.done else mistake}")
         reply = running.tool_reply(seen)
         if seen.done and seen.feedback not in reply:
             reply = f"{seen.feedback}\n\n{reply}"
@@ -75,6 +75,8 @@ class OpenEnvDialect:
 
         episode = ServedEpisode(self._service, find)
         match request.method:
+            case "ping":
+                return {}
             case "tools/list":
                 default = ENVIRONMENTS[self._service.settings.default].tools
                 return _plain(listing(episode.tools() if own or named else default))

@@ -48,7 +48,7 @@ def is_running(pid):
 
 @pytest.mark.slow
 def test_the_example_agent_proves_a_finding(play, faulty, submit, monkeypatch):
-    turns = iter([[("read_file", "{"), ("run_python", {"code": "print(42)"})], [submit], "Done."])
+    turns = iter([[("read_file", "{"), ("run_python", {"code": "print(42)"})], [submit]])
     with scripted_model(lambda _: next(turns)) as model:
         monkeypatch.setenv("API_BASE_URL", model.url)
         monkeypatch.setenv("MODEL_NAME", "m")
@@ -70,6 +70,12 @@ def test_a_crash_is_unscored_and_shows_no_key(play, monkeypatch):
     episode = play("echo bad key $SOME_API_KEY >&2; exit 3")
     assert (episode.score, episode.ending) == (None, "crashed")
     assert episode.error == "The command crashed, with status 3. bad key ***"
+
+
+def test_a_key_is_masked_where_the_output_is_cut_and_the_last_words_are_words(play, monkeypatch):
+    monkeypatch.setenv("SOME_API_KEY", "sk-0123456789")
+    episode = play("printf '%s%3980s\\n | Oh no\\n +--' $SOME_API_KEY; exit 1")
+    assert "789" not in episode.output and episode.error.endswith("status 1. Oh no")
 
 
 def test_a_crash_after_the_review_changes_nothing(play, submit):

@@ -13,6 +13,7 @@ from code_review_env.environments.pr.tools import TOOLS
 from code_review_env.evaluation.runs import read_run
 
 LOOK = ("list_files", {})
+IN_PASSING = 'I could send {"verdict": "approve"}, but'
 TOO_LONG = (400, {"error": {"message": "This model's maximum context length is 8192 tokens."}})
 
 
@@ -115,6 +116,46 @@ def test_a_review_that_is_written_out_counts(play, submit):
     assert "`submit`" in requests[1]["messages"][-1]["content"]
 
 
+def test_remarks_that_are_not_scored_cost_nothing_but_a_slip_of_the_pen_is_refused(play, submit):
+    (finding,) = submit[1]["findings"]
+    misspelt = {**submit[1], "findings": [{**finding, "repro": "assert False"}]}
+    remarked = {**submit[1], "summary": "No.", "findings": [{**finding, "severity": "high"}]}
+    episode, _ = play([("submit", misspelt)], [("submit", remarked)])
+    assert episode.score == 1 and "repro" in episode.transcript[2].content
+
+
+@pytest.mark.parametrize(
+    ("turn", "slip"),
+    [
+        ({"choices": [{"message": {"content": IN_PASSING}, "finish_reason": "length"}]}, "no_call"),
+        (
+            (400, {"error": {"code": "tool_use_failed", "failed_generation": IN_PASSING}}),
+            "malformed_arguments",
+        ),
+    ],
+)
+def test_a_broken_turn_is_no_answer(play, submit, turn, slip):
+    episode, _ = play(turn, [submit])
+    assert (episode.score, slips(episode)) == (1, [slip])
+    assert episode.transcript[1].content == IN_PASSING
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (400, {"error": {"code": "context_length_exceeded", "message": "Over the limit."}}),
+        (422, {"error": "Input validation error: `inputs` tokens + `max_new_tokens` must be"}),
+        (400, [{"error": {"message": "The input token count (9) exceeds the maximum"}}]),
+        (400, {"error": "This model's maximum prompt length is 8"}),
+        (400, {"error": {"message": "max_tokens must be at least 1, got -186."}}),
+        (200, TOO_LONG[1]),
+    ],
+)
+def test_a_full_window_in_the_words_of_other_endpoints(play, refusal):
+    episode, _ = play([LOOK], refusal)
+    assert (episode.score, episode.ending) == (0, "context_full")
+
+
 @pytest.mark.parametrize(
     ("turns", "ending"),
     [
@@ -135,6 +176,7 @@ def test_these_are_the_models_failures(play, turns, ending):
     [
         ([TOO_LONG], "first prompt is too long"),
         ([(400, {"error": {"message": "m does not support tools"}})], "--diff-only"),
+        ([(400, {"error": "Out of credit."})], "Out of credit."),
         ([[LOOK], 500], "InternalServerError"),
     ],
 )

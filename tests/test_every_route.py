@@ -25,14 +25,15 @@ def case(env, is_right, folder):
     if env == "pr":
         pack, task = one_task_pack(folder / "one")
         review = right_review(task)["arguments"]
-        review["findings"] += [{"path": "README.md", "line": 1}] * (0 if is_right else 2)
+        elsewhere = {"path": "README.md", "line": 1, "severity": "high"}
+        review["findings"] += [elsewhere] * (0 if is_right else 2)
         return pack, task, "all", ("submit", review), 1 if is_right else 0.75
     entries = open_pack("classic").select(env, "easy")
     entry = next(e for e in entries if env != "review" or e.task().label == "bug")
     task, pack = classic(entry.id), write_jsonl(folder / "one.jsonl", [json.loads(entry.json)])
     if env == "review":
         flag = {"action_type": "flag_bug", "severity": task.severity, "comment": task.explanation}
-        call = "submit_review", flag if is_right else {"action_type": "approve"}
+        call = "submit_review", flag if is_right else flag | {"severity": "high"}
     else:
         solution = (task if env == "fix" else task.stages[0]).solution
         call = "submit_code", {"code": solution if is_right else "def wrong(): pass"}

@@ -61,14 +61,16 @@ def test_the_official_client_plays_a_pull_request(url, http, task, reproducer, r
 
     async def use(session):
         calls = [("read_file", {"path": "nowhere"}), ("reset", {}), ("list_files", None)]
+        calls.append(("run_python", {"code": "print('Error: none')"}))
         return [await session.call_tool(*call) for call in (*calls, *[("submit", review)] * 2)]
 
     episode = begin(http, task_id=task.id)
-    missing, unknown, files, end, again = with_client(url, episode, use)
-    assert [r.isError for r in (missing, unknown, files, end, again)] == [1, 1, 0, 0, 1]
+    missing, unknown, files, printed, end, again = with_client(url, episode, use)
+    assert [r.isError for r in (missing, unknown, files, printed, end, again)] == [1, 1, 0, 0, 0, 1]
+    assert "reset" not in again.content[0].text
     assert task.defects[0].path in files.content[0].text
     assert end.meta == {"reward": reward, "done": True} and "The mend" in end.content[0].text
-    assert http.get("/state", params={"episode_id": episode}).json()["rewards"] == [0, 0, reward]
+    assert http.get("/state", params={"episode_id": episode}).json()["rewards"] == [0, 0, 0, reward]
 
 
 @pytest.mark.parametrize("name", ENVS)

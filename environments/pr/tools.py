@@ -1,8 +1,8 @@
 """The six tools of `pr`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from code_review_env.environments.tools import Cost, Tool
 from code_review_env.graders.findings import MOST_FINDINGS, Decision
@@ -15,6 +15,7 @@ Version = Annotated[
     Field(description="head is after the change, and base before it."),
 ]
 RepoPath = Annotated[str, Field(max_length=1000)]
+_REMARKS = ("category", "comment", "confidence", "severity", "suggestion", "summary", "title")
 
 
 class ListFiles(Tool):
@@ -65,7 +66,18 @@ class RunTests(Tool):
     version: Version = "head"
 
 
-class Finding(BaseModel, frozen=True, extra="forbid"):
+class _WithRemarks(BaseModel, frozen=True):
+    """Leaves out what reviewers add by habit. Any other field may be a slip, and is refused."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_remarks(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {k: v for k, v in given.items() if k in cls.model_fields or k not in _REMARKS}
+
+
+class Finding(_WithRemarks, frozen=True, extra="forbid"):
     path: RepoPath
     line: int = Field(ge=1, lt=1 << 31, description="In head.")
     comment: str | None = Field("", max_length=MAX_COMMENT_CHARS)
@@ -74,7 +86,7 @@ class Finding(BaseModel, frozen=True, extra="forbid"):
     )
 
 
-class Submit(Tool):
+class Submit(Tool, _WithRemarks):
     """Submit your review. It ends the episode."""
 
     name, cost = "submit", Cost.SLOW

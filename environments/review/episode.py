@@ -16,7 +16,7 @@ from code_review_env.environments.tools import Cost, Tool
 from code_review_env.graders import ReviewVerdict, grade_review
 from code_review_env.models import CodeReviewAction, CodeReviewObservation, Diff
 from code_review_env.tasks import Entry, ReviewTask
-from code_review_env.tasks.field_types import Severity
+from code_review_env.tasks.field_types import SEVERITIES, Severity
 from code_review_env.tasks.hints import has_tests, risk_hints, touches_auth
 
 
@@ -31,7 +31,11 @@ class SubmitReview(Tool):
 
     @classmethod
     def action(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: value for name, value in arguments.items() if value is not None}
+        """A severity that isn't ours counts as none, as it does in an answer that is text."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        if str(given.get("severity")).strip().lower() not in SEVERITIES:
+            given.pop("severity", None)
+        return given
 
 
 class ReviewEnvironment(BaseEnvironment[CodeReviewAction, CodeReviewObservation]):
