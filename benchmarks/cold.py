@@ -4,6 +4,7 @@ Mined code never runs unconfined, so the process first takes the sandbox's restr
 It keeps its bytecode between runs, and loads only the repository's own pytest plugins.
 """
 
+import inspect
 import marshal
 import os
 import statistics
@@ -19,6 +20,7 @@ from code_review_env.sandbox.repository import (
     Limits,
     access,
     confining,
+    old_names,
 )
 from code_review_env.sandbox.repository.runner import confinement_plan
 from code_review_env.tasks import dependencies
@@ -67,6 +69,8 @@ class ColdPython:
         variables = dict.fromkeys(("TMPDIR", "HOME"), str(self._scratch))
         variables |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "USER": "user", "CI": "true"}
         keep_bytecode = f"sys.pycache_prefix = {str(self._scratch)!r}\n"
+        if self._setup.old_names:
+            code = f"exec({inspect.getsource(old_names)!r}, old := {{}}); old['restore']()\n{code}"
         given = (plan, ruleset, folder, self._checkout.import_path, keep_bytecode + code)
         try:
             return subprocess.run(

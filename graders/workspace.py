@@ -58,7 +58,13 @@ class Workspace:
         self._module_names = {part for path in compiled for part in path[:-3].split("/")}
         installed = dependencies.installed(requirements)
         self._checkout = Checkout(
-            REPOSITORY_SANDBOX.root, files, compiled, setup.roots, installed, setup.metadata
+            REPOSITORY_SANDBOX.root,
+            files,
+            compiled,
+            setup.roots,
+            installed,
+            setup.metadata,
+            setup.old_names,
         )
 
     @property

@@ -47,6 +47,8 @@ class Setup(BaseModel, frozen=True, extra="forbid"):
     options: tuple[str, ...] = ()  # for pytest
     test_files: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()  # tests that can't run here, or are slow or flaky
+    # Whether it needs names that Python has dropped. Left out if not, which keeps a setup's id.
+    old_names: bool = Field(False, exclude_if=lambda needed: not needed)
 
     def module_of(self, path: str) -> str:
         root = next((f"{root}/" for root in self.roots if path.startswith(f"{root}/")), "")

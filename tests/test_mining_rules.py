@@ -77,6 +77,31 @@ def weights(parcels):
     assert {test.name for test in caught.hidden} == {"test_weights", "test_lost"}
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from collections import (\n    OrderedDict,\n    Mapping,\n)",
+        "import collections\nassert isinstance([], collections.Sized)",
+        "from inspect import getargspec\nassert getargspec(lambda **k: 0).keywords == 'k'",
+    ],
+)
+def test_a_commit_that_was_written_for_an_older_python_gets_the_names_it_had(repo, line):
+    repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: SHIPPING_TESTS})
+    project, commits = project_of(repo)
+    today = project.workspace(project.tree(commits[-1].sha))
+    assert not today.run(today.code_run(line)).passed
+    repo.commit("Import", {"shop/__init__.py": f"{line}\n"})
+    then = project.workspace(project.tree(repo.shas["Import"]))
+    assert run_suite(then)[0].passed and then.run(then.code_run("import shop")).passed
+
+
+def test_an_import_of_pkg_resources_gets_a_setuptools_that_has_it(monkeypatch):
+    monkeypatch.setattr(requirements, "resolve", list)
+    files = {"shop.py": "import pkg_resources\n", "requirements.txt": "setuptools\n"}
+    tree = Tree({}, None).with_texts(files)
+    assert requirements.pin_requirements([tree], {"shop"}) == (["setuptools<81"], [])
+
+
 def test_a_commit_that_fails_its_own_test_is_not_offered(repo):
     tests = SHIPPING_TESTS + a_test("light", "prices.shipping(0, 5) == 0")
     repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: tests})

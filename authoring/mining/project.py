@@ -2,17 +2,19 @@
 
 import posixpath
 import re
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cachetools import LRUCache, cached
 from pydantic import BaseModel
 
 from code_review_env.authoring.mining.history import Commit, History, Unusable, history_of
 from code_review_env.authoring.mining.metadata import pytest_options, read_metadata
 from code_review_env.authoring.mining.requirements import pin_requirements
 from code_review_env.graders.workspace import Workspace
-from code_review_env.sandbox.repository import Result, Tests
+from code_review_env.sandbox.repository import Result, Tests, old_names
 from code_review_env.tasks.layout import is_source, is_test_code
 from code_review_env.tasks.pull_requests import Setup
 from code_review_env.tasks.snapshots import Tree
@@ -59,6 +61,7 @@ class Project:
             options=pytest_options(tree),
             test_files=tuple(path for path in _test_files(tree) if path not in dropped),
             dropped=tuple(sorted({*self.survey.slow_tests, *dropped})),
+            old_names=any(_uses_old_names(tree, path) for path in tree if path.endswith(".py")),
         )
         return Workspace(tree, setup, self.survey.requirements)
 
@@ -109,6 +112,11 @@ def too_large(tree: Tree) -> str | None:
     room = TREE_BYTES
     is_over = any((room := room - len(tree[path])) < 0 for path in tree)
     return f"its files hold over {TREE_BYTES >> 20} MiB" if is_over else None
+
+
+@cached(LRUCache(1 << 16), key=lambda tree, path: tree.ids[path], lock=threading.Lock())
+def _uses_old_names(tree: Tree, path: str) -> bool:
+    return old_names.are_used_in(tree[path])
 
 
 def _test_files(tree: Tree) -> list[str]:

@@ -32,6 +32,7 @@ _MODULES = {
 }
 # Tests often take these for granted. No other name is guessed, as a stranger may own it on PyPI.
 _UNDECLARED = ("mock", "six", "pytz", "hypothesis", "typing-extensions", "freezegun")
+_WITH_PKG_RESOURCES = "setuptools<81"  # which every environment used to have
 
 
 def pin_requirements(trees: Sequence[Tree], own: set[str]) -> tuple[list[str], list[str]]:
@@ -51,6 +52,7 @@ def pin_requirements(trees: Sequence[Tree], own: set[str]) -> tuple[list[str], l
         return is_project or is_backport or name in (*TOOLS, "python")
 
     needed = _parsed(line for version in versions for line in version.needed)
+    needed[:0] = _parsed([_WITH_PKG_RESOURCES] * ("pkg_resources" in imported))
     optional = _parsed([*(line for v in versions for line in v.optional), *_UNDECLARED])
     wanted: dict[str, Requirement] = {}
     for requirement in [*needed, *filter(is_used, optional)]:

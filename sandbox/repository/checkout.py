@@ -33,7 +33,9 @@ class Checkout:
         roots: Sequence[str] = ("",),
         dependencies: Path | None = None,
         metadata: Mapping[str, str] | None = None,
+        old_names: bool = False,
     ) -> None:
+        self.old_names = old_names
         self.home = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=parent))
         weakref.finalize(self, _remove_if_ours, self.home, os.getpid())
         self.tree, self.bytecode = self.home / "repo", self.home / "bytecode"

@@ -18,7 +18,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from code_review_env.sandbox import protocol
-from code_review_env.sandbox.repository import testing
+from code_review_env.sandbox.repository import old_names, testing
 from code_review_env.sandbox.repository.breeding import ORDERS, Breeder
 from code_review_env.sandbox.repository.confining import confine
 from code_review_env.sandbox.repository.modules import Modules, TooLate
@@ -31,6 +31,7 @@ _TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback"
 def prepare() -> None:
     """In the fork server: what every child would otherwise do for itself."""
     site.setquit()
+    site.sethelper()
     random.seed(0)
     vars(builtins)["__probes__"] = testing.PROBES
     for stream in (sys.stdout, sys.stderr):
@@ -94,6 +95,8 @@ def _enter(job: Job) -> Modules:
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
     sys.path[:0] = job["import_path"]
     sys.argv = [FILENAME]
+    if job["old_names"]:
+        old_names.restore()
     if shadowed := job["shadowed"]:
         for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]

@@ -265,6 +265,7 @@ def _whole_job(
         "scratch": str(scratch),
         "import_path": checkout.import_path,
         "shadowed": checkout.shadowed,
+        "old_names": checkout.old_names,
         "plugins": checkout.plugins,
         "configured": checkout.configured,
         "uses_caplog": checkout.uses_caplog or run.code is not None,
