@@ -1,22 +1,18 @@
 """What the environments share whose answer is one Python file."""
 
-import re
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
 
 from code_review_env.environments.tools import Tool
-from code_review_env.graders.syntax import parse_or_none
+from code_review_env.parsing import parse_quietly
 
 TRIES = 5
 TOOL_INSTRUCTION = (
     "Don't write that block out: pass the file to the tool `submit_code`, with no fence. "
     "It answers with test results, and you may try again."
-)
-
-_MISSING_COLON = re.compile(
-    r"^(\s*(?:def|class|if|elif|else|for|while|try|except|with)\b[^:#\n]*[^:,(\[{\s\\])$"
 )
 
 
@@ -33,12 +29,25 @@ class SubmitCode(Tool):
 
 
 def mend_syntax(code: str) -> str:
-    """The rule-based agent's first move: missing colons and brackets."""
-    if parse_or_none(code):
-        return code
-    lines = code.split("\n")
+    """The rule-based agent's first move: missing colons and brackets.
+
+    A line is changed only if Python then reads further, since many look unfinished and are not.
+    """
+    lines, reached = code.split("\n"), _first_faulty_line(code)
     for number, line in enumerate(lines):
-        if line[-1:] not in "(,[{":
-            line += ")" * (line.count("(") - line.count(")"))
-        lines[number] = _MISSING_COLON.sub(r"\1:", line)
+        closed = line.rstrip() + ")" * (line.count("(") - line.count(")"))
+        mends = [closed] * (closed != line.rstrip()) + [f"{closed}:"] * (number + 1 == reached)
+        for mended in mends if number < reached < math.inf else ():
+            tried = _first_faulty_line("\n".join([*lines[:number], mended, *lines[number + 1 :]]))
+            # Of two open brackets, Python names the later.
+            if tried > reached or number + 1 < tried == reached:
+                lines[number], reached = mended, tried
     return "\n".join(lines)
+
+
+def _first_faulty_line(code: str) -> float:
+    try:
+        parse_quietly(code)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return getattr(error, "lineno", None) or 0
+    return math.inf
