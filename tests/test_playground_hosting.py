@@ -123,7 +123,7 @@ def test_the_reference_works_offline_under_a_prefix_and_takes_the_token(tmp_path
         visitor.find(".modal-ux input").fill("sesame")
         visitor.presses("Apply credentials")
         visitor.find(".btn-done").click()
-        for route, shown in [("reset", "steps_left"), ("step", "tests/")]:
+        for route, shown in [("reset", "steps_left"), ("step", "judgement")]:
             block = visitor.find(".opblock").filter(
                 has=visitor.page.locator(f"[data-path='/{route}']")
             )
@@ -143,6 +143,11 @@ def test_the_references_example_of_each_action_is_one(http, name):
     example = step["requestBody"]["content"]["application/json"]["examples"][name]["value"]
     http.post("/reset", json={"env": name})
     assert http.post("/step", json=example).is_success
+
+
+def test_the_reference_has_each_tools_arguments(http):
+    schemas = http.get("/openapi.json").json()["components"]["schemas"]
+    assert "reproducer" in schemas["Tool_submit"]["properties"]["findings"]["items"]["properties"]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def task(tmp_path_factory):
 
 
 def test_a_first_visitor_gets_a_pull_request(visit):
-    visitor = visit("/")
+    visitor = visit("/?utm_source=mail")
     assert visitor.find(".tabs a").first.text_content() == visitor.sees("[aria-current=page]")
     visitor.sees(".guide", "Click a line")
     visitor.sees(".changes .added .py-n")
@@ -58,11 +58,12 @@ def test_a_whole_review(visit, task, capsys):
     assert visitor.field("Reproducer").input_value() == defect.witness
     visitor.presses("Request changes")
     assert visitor.sees(".outcome .figure") == "0.83"
-    assert visitor.find(".earnings .badge").all_text_contents() == ["Missed · 0", "Proved · 1"]
+    assert visitor.find(".earnings .badge").all_text_contents() == ["False · 0", "Proved · 1"]
     assert visitor.find(".revealed .faulty").first.get_attribute("data-line") == str(
         defect.lines[0]
     )
     visitor.sees(".changes .judged", "This is wrong.")
+    visitor.sees(".earnings q", "Outside the diff.")
     visitor.sees(".mend :is(.added, .removed)")
     assert all("Reward: 0.83" in output for output in run_snippets(visitor, capsys))
 
@@ -74,6 +75,43 @@ def test_a_whole_review(visit, task, capsys):
     visitor.presses("Remove")
     visitor.presses("Request changes")
     assert visitor.sees(".outcome .figure") == "1.00"
+
+
+def test_findings_that_were_removed_join_the_others(visit, task):
+    visitor = visit(f"/web?task={task.id}")
+    rows = visitor.find(".changes .row[data-line]")
+
+    def writes(row, comment):
+        rows.nth(row).dblclick()
+        visitor.field("Comment").nth(-1).fill(comment)
+
+    writes(0, "one")
+    writes(1, "two")
+    assert visitor.find(".listed li").count() == 2
+    for _ in range(2):
+        visitor.button("Remove").first.click()
+    writes(2, "three")
+    for _ in range(2):
+        visitor.presses("Bring it back")
+    comments = [field.input_value() for field in visitor.field("Comment").all()]
+    assert comments == ["one", "two", "three"] and not visitor.find(".notice").count()
+
+
+def test_a_run_says_when_it_is_outdated_and_a_bad_search_is_no_result(visit, task):
+    visitor = visit(f"/web?task={task.id}")
+    visitor.proves(task.defects[0])
+    assert not visitor.find(".outdated").count()
+    visitor.field("Reproducer").fill("pass")
+    visitor.sees(".runs.outdated")
+    visitor.field("Search the repository").fill("(")
+    visitor.presses("Search")
+    visitor.sees(".notice.error", "unterminated")
+
+
+def test_an_empty_list_of_tasks_leads_to_the_packs_that_have_some(visit):
+    visitor = visit("/web?tab=tasks&pack=projects&q=easy_002")
+    visitor.page.get_by_role("link", name="See those of classic").click()
+    visitor.sees(".entry", "easy_002")
 
 
 def test_a_review_by_keyboard_on_a_phone_in_the_dark(visit, task):

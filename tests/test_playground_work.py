@@ -1,12 +1,15 @@
 """The page never loses a visitor's work, and acts only on what is on the screen."""
 
 import re
+from copy import copy
 
 import pytest
 from support import classic, stage
 
+from code_review_env.environments.code import mend_syntax
 from code_review_env.environments.refactor.rule_agent import refactor
 from code_review_env.graders import grade_review, grade_stage
+from code_review_env.graders.syntax import parse_or_none
 from code_review_env.tasks import open_pack
 
 pytestmark = pytest.mark.slow
@@ -63,6 +66,44 @@ def test_a_draft_outlives_a_new_episode_a_row_in_tasks_and_the_agent(visit):
     visitor.page.reload()
     visitor.presses("Bring it back")
     assert visitor.code == "draft = 1"
+
+
+def test_every_draft_that_was_set_aside_has_its_turn(visit):
+    visitor = visit(FIX)
+    for draft in ("first = 1", "second = 2"):
+        visitor.types(draft)
+        visitor.presses("Restore the starting code")
+    visitor.types("third = 3")
+    for draft in ("second = 2", "first = 1", "third = 3", "second = 2"):
+        visitor.presses("Bring it back")
+        assert visitor.code == draft
+
+
+def test_two_windows_on_one_episode_keep_in_step(visit):
+    one = visit(FIX)
+    other = copy(one)
+    other.page = one.page.context.new_page()
+    other.page.goto(one.page.url)
+    other.sees(".brief")
+    one.submits("tried = 1")
+    one.types("draft = 2")
+    other.sees(".status", "4 tries left")
+    other.sees(".backdrop", "draft = 2")
+    other.types("draft = 3")
+    one.sees(".backdrop", "draft = 3")
+    one.page.reload()
+    one.sees(".status", "4 tries left")
+    assert one.code == "draft = 3"
+
+
+def test_arrows_go_through_the_difficulties(visit):
+    visitor = visit(FIX)
+    visitor.find("[name=difficulty]").select_option("easy")
+    visitor.find("[name=difficulty]").focus()
+    for level in ("medium", "hard"):
+        visitor.page.wait_for_selector("body:not([data-busy])")
+        visitor.page.keyboard.press("ArrowDown")
+        visitor.sees(".id", level)
 
 
 def test_two_clicks_or_a_held_key_use_one_try(visit):
@@ -230,3 +271,13 @@ def test_the_rule_based_agent_breaks_no_code_that_worked(visit):
                 for code in (messy.messy_code, refactor(messy.messy_code))
             )
             assert after >= before, task.id
+
+
+def test_the_rule_based_agent_mends_only_the_line_that_is_broken():
+    valid = "found = [\n    x\n    for x in max(\n        a, b)\n    if x\n]\n"
+    broken = "if found  \n    print(len(found)\n"
+    assert mend_syntax(valid + broken) == valid + "if found:\n    print(len(found))\n"
+    starters = [
+        entry.task().stages[0].messy_code for entry in open_pack("synth").select("refactor")
+    ]
+    assert [code for code in starters if not parse_or_none(mend_syntax(code))] == []

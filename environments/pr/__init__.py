@@ -22,7 +22,13 @@ class PullRequestSpec(Spec[PullRequestTask]):
     name, task_type = "pr", PullRequestTask
     default_pack = "projects"
     report = PullRequestReport()
-    example_action = {"tool": "list_files", "arguments": {"path": "tests"}}
+    example_action = {
+        "tool": "submit",
+        "arguments": {
+            "verdict": "request_changes",
+            "findings": [{"path": "a.py", "line": 1, "comment": "", "reproducer": "import a"}],
+        },
+    }
     page = f"{__name__}.page:PAGE"
 
     def load_environment(self) -> type[Any]:

@@ -1,5 +1,6 @@
 // The controls of the pull-request tab: findings on lines, and a way around the repository.
 import { enhance, setText } from "./editor.js";
+import { same } from "./records.js";
 
 const MOST_FINDINGS = 10;
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20, End: 1e9, Home: -1e9 };
@@ -29,6 +30,12 @@ export class Controls {
     this.#findings.forEach(({ box }) => box.remove());
     this.#findings = findings.map((fields) => new Finding(this.#find(".finding-template"), fields));
     this.shown();
+  }
+
+  // What was set aside joins the findings that are there.
+  add({ findings }) {
+    const own = this.read().findings;
+    this.write({ findings: [...own, ...findings.filter((one) => !own.some((other) => same(one, other)))] });
   }
 
   // Puts each finding under its line, wherever that is on view.
@@ -62,7 +69,7 @@ export class Controls {
     return this.#listing(path, within)?.querySelector(`.row[data-line="${line}"]`);
   }
 
-  #click({ target }) {
+  #click({ target, detail }) {
     const { dataset } = target.closest("button") ?? { dataset: {} };
     const finding = this.#findings.find(({ box }) => box.contains(target));
     const row = target.closest(".lines[data-module] .row");
@@ -73,7 +80,8 @@ export class Controls {
     else if ("toReview" in dataset) this.page.reveal(this.#find(".your-review"));
     else if (dataset.view === "tests") this.#showElsewhere("tests", "tests", {});
     else if (dataset.view) this.#view("changes");
-    else if (row && getSelection().isCollapsed) this.#toggle(row);
+    // The first half of a double click may have moved another line under the pointer.
+    else if (row && detail < 2 && getSelection().isCollapsed) this.#toggle(row);
   }
 
   // A listing is one stop for Tab, and the arrows move within it.
@@ -117,7 +125,7 @@ export class Controls {
   }
 
   #remove(finding) {
-    if (!finding.isBlank) this.page.setAside();
+    if (!finding.isBlank) this.page.setAside({ findings: [finding.read()] });
     this.#findings = this.#findings.filter((other) => other !== finding);
     finding.box.remove();
     focusRow(this.#row(finding.path, finding.line));
@@ -130,9 +138,12 @@ export class Controls {
     if (button.ariaDisabled === "true") return;
     button.ariaDisabled = "true";
     runs.textContent = "Running…";
-    runs.innerHTML = (await this.page.aside("runs", { code: reproducer.value })) ?? "";
+    const [code, scrolled] = [reproducer.value, scrollY];
+    reproducer.oninput = () => runs.classList.toggle("outdated", reproducer.value !== code);
+    runs.innerHTML = (await this.page.aside("runs", { code })) ?? "";
+    reproducer.oninput();
     button.ariaDisabled = "false";
-    runs.scrollIntoView({ block: "nearest" });
+    if (scrollY === scrolled) runs.scrollIntoView({ block: "nearest" });
   }
 
   #go(path, line) {

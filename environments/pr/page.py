@@ -8,17 +8,19 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from code_review_env.environments.base import MISTAKE
 from code_review_env.environments.page import Draft, Episode, Page
 from code_review_env.environments.pr.exploring import tree_path
 from code_review_env.environments.pr.tools import RunPython, RunTests, Search, Submit
 from code_review_env.errors import NotFound, UserError, describe, quoted
 from code_review_env.graders import findings
 from code_review_env.models import PullRequestObservation
-from code_review_env.tasks.edits import is_binary
+from code_review_env.tasks.edits import changed_lines, is_binary
 from code_review_env.tasks.layout import is_source
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")
+_ARGUMENTS = re.compile(r" \w+ takes: [\w, ]+\.$")  # which a visitor doesn't write
 _VERSIONS: tuple[Literal["base", "head"], ...] = ("base", "head")
 _RULER = re.compile(r"(?m)^([=_-])\1{3,}( .* )\1{4,}$")  # pytest's, which is wider than a phone
 
@@ -61,6 +63,8 @@ class PullRequestPage(Page):
             return {"version": version, **_place(episode, version, str(asked.get("path", "")))}
         seen = [*(step.before for step in episode.steps[1:]), episode.observation]
         outputs = [observation.result for observation in seen]
+        if outputs[0].startswith(MISTAKE):
+            raise UserError(_ARGUMENTS.sub("", outputs[0].removeprefix(MISTAKE)))
         if name == "matches":
             lines = outputs[0].split("\n")
             found = [match.groups() for line in lines if (match := _MATCH.fullmatch(line))]
@@ -95,6 +99,9 @@ def _revealed(episode: Episode) -> dict[str, Any]:
     judgement = episode.observation.judgement
     sent = episode.steps[-1].action.get("arguments", {}).get("findings", [])
     judged = [dict(written) | dict(paid) for written, paid in zip(sent, judgement.findings)]
+    changed = changed_lines(episode.observation.diff)
+    for finding in judged:  # whose line may then be nowhere on view
+        finding["is_outside"] = finding["line"] not in changed.get(finding["path"], ())
     notes = defaultdict(list)  # by path and line
     for number, defect in enumerate(judgement.defects, 1):
         notes[defect.path, defect.lines[-1]].append({"number": number, "origin": defect.origin})

@@ -5,7 +5,7 @@ are, since a pull request with no sibling is a faulty one.
 """
 
 import random
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
@@ -47,6 +47,7 @@ class Found(NamedTuple):
     total: int
     number: int
     pages: int
+    elsewhere: Mapping[str, str]  # if there are no rows: links to the same list in other packs
 
 
 def find_tasks(library: Library, given: Mapping[str, str]) -> Found:
@@ -66,7 +67,18 @@ def find_tasks(library: Library, given: Mapping[str, str]) -> Found:
     number = min(max(1, query.page), last)
     shown = found[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
     listed = [_row(look, rows[look], query, is_named=bool(named)) for look in shown]
-    return Found(listed, len(found), number, last)
+    others = () if found else _packs_with(library, query)
+    links = {name: make_link({"tab": "tasks", **given, "pack": name}) for name in others}
+    return Found(listed, len(found), number, last, links)
+
+
+def _packs_with(library: Library, query: _Query) -> Iterator[str]:
+    """By filters and ids alone, since titles take seconds to read."""
+    words = set(query.q[:200].split())
+    for name in (name for name in library.names if name != query.pack):
+        entries = library[name].select(query.env, query.difficulty, query.split)
+        if any(not words or entry.id in words for entry in entries):
+            yield name
 
 
 def with_a_task_drawn(library: Library, arguments: Mapping[str, str]) -> dict[str, str]:

@@ -4,8 +4,9 @@ import { Controls as FormControls } from "./form.js";
 import { dismiss, tell } from "./notice.js";
 import * as records from "./records.js";
 import { ask, pageUrl } from "./server.js";
-import { Tab } from "./tab.js";
+import { resume, Tab } from "./tab.js";
 
+const OURS = /^(env|pack|difficulty|task|task_id|split|index|seed|like|at|tab|q|page)$/i;
 const theme = document.documentElement.dataset.theme;
 const tabs = new Map();
 let open = null; // the tab whose episode is on the screen
@@ -54,10 +55,7 @@ async function episodeAt(given, isFresh) {
       ? record.env === env
       : [record.address, record.link, !record.done && record.openedBy].includes(query);
   const record = isFresh ? undefined : records.all().find(isIt);
-  if (record) {
-    const resuming = { page_url: pageUrl, visitor: records.visitor, ticket: record.ticket };
-    return [await ask("play", resuming), record];
-  }
+  if (record) return [await resume(record), record];
   const first = tabs.get(env)?.element.dataset.firstDifficulty;
   const begin = first ? `?${new URLSearchParams({ env, difficulty: first })}` : query;
   const view = await ask("open", { page_url: pageUrl, query: begin });
@@ -107,9 +105,9 @@ function setAddress(query, how) {
   else history.replaceState(history.state, "", address);
 }
 
-// Without what a Space adds.
+// Without what a Space or a tracker adds.
 function ownQuery(search) {
-  const parameters = [...new URLSearchParams(search)].filter(([name]) => !name.startsWith("__"));
+  const parameters = [...new URLSearchParams(search)].filter(([name]) => OURS.test(name));
   return `?${new URLSearchParams(parameters)}`;
 }
 
@@ -141,5 +139,9 @@ document.addEventListener("change", ({ target }) => {
   if (open && target.matches(".toolbar select")) newEpisode();
 });
 document.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("popstate", () => go(ownQuery(location.search), "arrive"));
-go(ownQuery(location.search), "arrive");
+const arrive = () => go(ownQuery(location.search), "arrive");
+addEventListener("popstate", arrive);
+// A page that the browser had put away has not heard what other windows saved meanwhile.
+addEventListener("pageshow", ({ persisted }) => persisted && arrive());
+records.watch((record) => open?.record.link === record.link && open.follow(record));
+arrive();

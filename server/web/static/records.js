@@ -26,6 +26,13 @@ export function save(record) {
   }
 }
 
+// Calls back with each record that another window saves.
+export function watch(onSaved) {
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key?.startsWith(PREFIX) && newValue) onSaved(JSON.parse(newValue));
+  });
+}
+
 // The newest first.
 export function all() {
   const stored = storedKeys().flatMap((key) => {
@@ -40,7 +47,7 @@ export function all() {
 
 export function forgetTheOldest() {
   const records = all().filter(({ link }) => !unsaved.has(link));
-  const untouched = records.filter((record) => !hasWork(record) && !record.setAside);
+  const untouched = records.filter((record) => !hasWork(record) && !record.setAside?.length);
   const worked = records.filter((record) => !untouched.includes(record));
   for (const { link } of [...worked.slice(MOST_WITH_WORK), ...untouched.slice(MOST_UNTOUCHED)]) {
     localStorage.removeItem(PREFIX + link);

@@ -9,11 +9,17 @@ import { ask, pageUrl } from "./server.js";
 
 // Longer than a double click, so that its second half can't act on what the first brought up.
 const SETTLING_MS = 500;
+const MOST_SET_ASIDE = 20;
+
+export function resume({ ticket }) {
+  return ask("play", { page_url: pageUrl, visitor: records.visitor, ticket });
+}
 
 export class Tab {
   record = null;
   #turn = 0; // grows whenever an answer that is on its way would be out of date
   #isWaiting = false;
+  #choices = {}; // the pack and difficulty of the episode on view
 
   constructor(element, Controls, onShown) {
     Object.assign(this, { element, env: element.id, onShown });
@@ -29,7 +35,7 @@ export class Tab {
     this.#fill(view);
     if (record.draft) this.controls.write(record.draft);
     this.#adopt(view);
-    if (record.setAside) this.#offerWhatWasSetAside(record);
+    if (!record.done) this.#offerWhatWasSetAside();
     this.#wait(false);
   }
 
@@ -40,6 +46,7 @@ export class Tab {
   }
 
   stay() {
+    this.#showChoices();
     this.#wait(false);
   }
 
@@ -49,10 +56,26 @@ export class Tab {
     records.save(this.record);
   }
 
-  setAside() {
-    const { record } = this;
-    record.setAside = this.controls.read();
-    this.#offerWhatWasSetAside(record);
+  // Another window has gone on with this episode. Saving here would hand it back an older draft.
+  async follow(record) {
+    if (!records.same(record.ticket, this.record.ticket)) {
+      const turn = ++this.#turn;
+      this.#wait(true);
+      const view = await resume(record).catch((error) => tell(error.message, { isError: true }));
+      if (turn !== this.#turn) return;
+      this.#wait(false);
+      if (!view) return;
+      this.#fill(view);
+    }
+    this.record = record;
+    if (!records.same(record.draft, this.controls.read())) this.controls.write(record.draft);
+    this.controls.shown();
+    this.onShown(this);
+  }
+
+  setAside(draft = this.controls.read()) {
+    this.record.setAside = [...(this.record.setAside ?? []), draft].slice(-MOST_SET_ASIDE);
+    this.#offerWhatWasSetAside();
   }
 
   // Something to look at, which takes no step. Null if it failed.
@@ -77,7 +100,7 @@ export class Tab {
 
   revealWhatIsNew() {
     const news = this.element.querySelector("[data-focus]");
-    const isTyping = document.activeElement.matches("textarea") && !this.record.done;
+    const isTyping = document.activeElement.matches("textarea, select") && !this.record.done;
     if (isTyping) news?.scrollIntoView({ block: "nearest" });
     else if (news) this.reveal(news);
   }
@@ -120,8 +143,14 @@ export class Tab {
       element.querySelector(`[data-pane=${name}]`).innerHTML = html;
     }
     element.dataset.phase = element.querySelector(".status").dataset.phase;
-    element.querySelector("[name=pack]").value = ticket.arguments.pack;
-    element.querySelector("[name=difficulty]").value = difficulty;
+    this.#choices = { pack: ticket.arguments.pack, difficulty };
+    this.#showChoices();
+  }
+
+  #showChoices() {
+    for (const [name, value] of Object.entries(this.#choices)) {
+      this.element.querySelector(`[name=${name}]`).value = value;
+    }
   }
 
   #adopt(view, agentsDraft = null) {
@@ -151,14 +180,24 @@ export class Tab {
     if (record.link) this.save();
   }
 
-  #offerWhatWasSetAside(record) {
-    const take = () => {
-      const draft = record.setAside;
-      delete record.setAside;
-      dismiss();
-      this.#replaceDraft(draft);
-    };
-    tell("What you had written is set aside.", { offer: "Bring it back", take });
+  #offerWhatWasSetAside() {
+    const count = this.record.setAside?.length;
+    if (!count) return;
+    const text = `What you had written is set aside${count > 1 ? `, in ${count} versions` : ""}.`;
+    tell(text, { offer: "Bring it back", take: () => this.#bringBack() });
+  }
+
+  // The newest first. What it replaces goes to the far end, so that each has its turn.
+  #bringBack() {
+    const older = this.record.setAside ?? [];
+    const draft = older.pop();
+    this.record.setAside = [];
+    if (draft && this.controls.add) this.controls.add(draft);
+    else if (draft) this.#replaceDraft(draft);
+    this.record.setAside.push(...older);
+    this.save();
+    dismiss();
+    this.#offerWhatWasSetAside();
   }
 
   #wait(isWaiting) {
