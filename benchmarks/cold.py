@@ -7,7 +7,6 @@ It keeps its bytecode between runs, and loads only the repository's own pytest p
 import inspect
 import marshal
 import os
-import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -56,12 +55,10 @@ class ColdPython:
     def script(self) -> None:
         assert self._run("exec(open('file.py').read(), {})") == 0
 
-    def cost_of_confining(self) -> float:
-        """Which a real `python file.py` doesn't pay."""
-        bare = [sys.executable, "-S", "-c", ""]
-        return statistics.median(
-            seconds(lambda: self._run("")) - seconds(lambda: subprocess.run(bare)) for _ in range(5)
-        )
+    def unconfined_seconds(self) -> float:
+        """Of the script, less what confining takes, which a real `python file.py` doesn't pay."""
+        bare = seconds(lambda: subprocess.run([sys.executable, "-S", "-c", ""]))
+        return seconds(self.script) - seconds(lambda: self._run("")) + bare
 
     def _run(self, code: str) -> int:
         ruleset = access.ruleset(self._checkout.readable, self._scratch)

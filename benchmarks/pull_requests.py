@@ -88,10 +88,10 @@ def proof(arguments) -> None:
             cold = ColdPython(
                 tree.with_texts({file: defect.witness}), head.setup, task.requirements
             )
-            theirs += typical_seconds(partial(cold.pytest, [file], status), 1)
+            theirs += typical_seconds(partial(cold.pytest, [file], status))
         first.append((seconds(ours), theirs))
         kind = "plain test functions" if head.can_skip_pytest(defect.witness) else "under pytest"
-        pairs[kind].append((typical_seconds(ours, 1), theirs))
+        pairs[kind].append((typical_seconds(ours), theirs))
     for kind, found in pairs.items():
         report(f"proof, {kind}", found)
     report("proof, all", [pair for found in pairs.values() for pair in found])
@@ -108,8 +108,9 @@ def run_python(arguments) -> None:
             cold = ColdPython(
                 head.tree.with_texts({"file.py": code}), head.setup, task.requirements
             )
-            theirs = typical_seconds(cold.script) - cold.cost_of_confining()
-            ours = typical_seconds(partial(head.run, head.code_run(code)))
+            cold.script()
+            theirs = statistics.median(cold.unconfined_seconds() for _ in range(7))
+            ours = typical_seconds(partial(head.run, head.code_run(code)), 7)
             pairs.append((ours, theirs))
     report("run_python", pairs)
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from code_review_env.parsing import compile_quietly, first_line, parse_quietly
+from code_review_env.sandbox.repository.modules import patch_between
 from code_review_env.tasks.edits import Hunk, hunks, split_lines
 
 _LEFT, _RIGHT = (bytes([0xF5, side]) * 8 for side in (0xFE, 0xFD))
@@ -20,9 +21,12 @@ _POSITION = ("lineno", "end_lineno", "col_offset", "end_col_offset")
 
 
 class Disguise:
-    """Raises SyntaxError if the two versions can't stand in one module."""
+    """Raises SyntaxError if the two versions can't stand in one module.
 
-    def __init__(self, path: str, faulty: str, mended: str) -> None:
+    `head` is the marshalled module whose place the copies take.
+    """
+
+    def __init__(self, path: str, faulty: str, mended: str, head: bytes) -> None:
         faulty, mended = (text.removeprefix("\ufeff") for text in (faulty, mended))
         self._lines = split_lines(faulty), split_lines(mended)
         self._switches: list[Any] = []
@@ -34,14 +38,19 @@ class Disguise:
         for switch in self._switches:
             switch.body, switch.orelse = switch.orelse, switch.body
         self._orders.append(marshal.dumps(compile_quietly(module, path)))
+        self._patches = [patch_between(head, order) for order in self._orders]
         del self._switches, self._lines
 
-    def copy(self, faulty: bool, rng: random.Random) -> bytes:
-        """Marshalled code that behaves as that version."""
+    def copy(self, faulty: bool, rng: random.Random) -> tuple[bytes, bytes]:
+        """Marshalled code that behaves as that version, and the same as a patch of head."""
         mended_comes_first = rng.random() < 0.5
         draws = (rng.randbytes(len(_LEFT)) for _ in range(2))
         left, right = sorted(draws, reverse=faulty == mended_comes_first)
-        return self._orders[mended_comes_first].replace(_LEFT, left).replace(_RIGHT, right)
+        module, patch = (
+            forms[mended_comes_first].replace(_LEFT, left).replace(_RIGHT, right)
+            for forms in (self._orders, self._patches)
+        )
+        return module, patch
 
     def _merged_scope(self, faulty: Any, mended: Any) -> list[ast.stmt]:
         """The preamble must stay first, so both versions get head's."""

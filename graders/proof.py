@@ -29,7 +29,7 @@ def prove(
     head: Workspace, mended: Tree, edits: Sequence[LineEdit], reproducer: str, runs: int = RUNS
 ) -> Proof:
     """Every run sees the files of head. Only the modules that it imports differ, in memory."""
-    disguises = _disguises(mended, tuple(edits))
+    disguises = _disguises(head.tree, mended, tuple(edits))
     others = [path for path in mended.differences(head.tree) if path not in disguises]
     without_other_defects = {path: bytecode_in(mended, path) for path in others}
     run = replace(head.code_run(reproducer, quiet=True), traceable=False)
@@ -41,7 +41,9 @@ def prove(
         has_passed = False
         for faulty in _order(runs, rng):
             copies = {path: disguise.copy(faulty, rng) for path, disguise in disguises.items()}
-            if head.run(replace(run, overlay=without_other_defects | copies)).passed == faulty:
+            overlay = without_other_defects | {path: copy[0] for path, copy in copies.items()}
+            patches = {path: copy[1] for path, copy in copies.items()}
+            if head.run(replace(run, overlay=overlay, patches=patches)).passed == faulty:
                 return (
                     Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED,
                     has_passed,
@@ -65,7 +67,13 @@ def _order(runs: int, rng: random.Random) -> list[bool]:
             return order
 
 
-@cached(LRUCache(256), key=lambda mended, edits: (mended.id, edits), lock=threading.Lock())
-def _disguises(mended: Tree, edits: tuple[LineEdit, ...]) -> dict[str, Disguise]:
-    faulty = edited(mended, edits)
-    return {path: Disguise(path, text, mended.text(path)) for path, text in faulty.items()}
+@cached(
+    LRUCache(256),
+    key=lambda head, mended, edits: (head.id, mended.id, edits),
+    lock=threading.Lock(),
+)
+def _disguises(head: Tree, mended: Tree, edits: tuple[LineEdit, ...]) -> dict[str, Disguise]:
+    return {
+        path: Disguise(path, faulty, mended.text(path), bytecode_in(head, path))
+        for path, faulty in edited(mended, edits).items()
+    }

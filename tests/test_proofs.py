@@ -10,7 +10,7 @@ import yaml
 from code_review_env.graders import workspace
 from code_review_env.graders.disguise import Disguise
 from code_review_env.graders.proof import Proof, prove
-from code_review_env.graders.workspace import Workspace
+from code_review_env.graders.workspace import Workspace, bytecode
 from code_review_env.sandbox.confinement import Layer, available_layers
 from code_review_env.sandbox.repository import Limits
 from code_review_env.tasks.edits import LineEdit, edited
@@ -136,8 +136,8 @@ def loaded(code):
 
 
 def copies(faulty, mended, seed):
-    disguise = Disguise("m.py", faulty, mended)
-    return [marshal.loads(disguise.copy(side, random.Random(seed))) for side in (True, False)]
+    disguise = Disguise("m.py", faulty, mended, bytecode("m.py", faulty.encode()))
+    return [marshal.loads(disguise.copy(side, random.Random(seed))[0]) for side in (True, False)]
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def _enter(job: Job) -> Modules:
 
 
 def _begin(job: Job, modules: Modules) -> None:
-    modules.lay_over(job.pop("overlay"))
+    modules.lay_over(job.pop("overlay"), job.pop("patches"))
     tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
     if (code := job["code"]) is not None:
         linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)

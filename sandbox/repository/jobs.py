@@ -49,6 +49,8 @@ class Run:
     overlay: Mapping[str, bytes] = field(default_factory=dict)  # marshalled modules, by path
     traceable: bool = True
     opening: Opening | None = None  # changes what a run costs, and not what it gives
+    # Nor do these: for some of the overlay's modules, `patch_between` the tree's and that.
+    patches: Mapping[str, bytes] = field(default_factory=dict)
 
 
 class TestResult(NamedTuple):

@@ -6,7 +6,9 @@ import marshal
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from importlib.machinery import SourceFileLoader
+from inspect import CO_OPTIMIZED
 from types import CodeType, FunctionType, GeneratorType
 
 
@@ -43,12 +45,15 @@ class Modules:
             elif type(found) is GeneratorType:
                 self._ran.add(_place(found.gi_code))
 
-    def lay_over(self, overlay: dict[str, bytes]) -> None:
+    def lay_over(self, overlay: dict[str, bytes], patches: dict[str, bytes]) -> None:
         """As if these modules had been imported in place of the tree's. Raises TooLate."""
         self._overlay = overlay
         for path, compiled in overlay.items():
-            for old in self._loaded.get(path, ()):
-                self._replace(old, _load(compiled, old.co_filename))
+            for module in self._loaded.get(path, ()):
+                parts = marshal.loads(patches[path]) if path in patches else [((), compiled)]
+                for way, part in parts:
+                    old = reduce(lambda code, at: code.co_consts[at], way, module)
+                    self._replace(old, _load(part, old.co_filename))
 
     def _replace(self, old: CodeType, new: CodeType) -> bool:
         """Whether anything but its lines differs."""
@@ -68,6 +73,25 @@ class Modules:
     def _bundled(self, path: str) -> bytes:
         offset, size = self._places.get(path, (0, 0))
         return os.pread(self._bundle, size, self._start + offset)
+
+
+def patch_between(old: bytes, new: bytes) -> bytes:
+    """The functions in which two marshalled modules differ, for `lay_over`.
+
+    In a fresh fork, loading and comparing a whole module costs more than most tests.
+    """
+    return marshal.dumps(list(_differences(marshal.loads(old), marshal.loads(new), ())))
+
+
+def _differences(old: CodeType, new: CodeType, way: tuple[int, ...]) -> Iterator[object]:
+    if old == new:
+        return
+    if old.co_flags & CO_OPTIMIZED or _own_part(old) != _own_part(new):
+        yield way, marshal.dumps(new)
+        return
+    for at, (one, other) in enumerate(zip(old.co_consts, new.co_consts)):
+        if type(one) is CodeType:
+            yield from _differences(one, other, (*way, at))
 
 
 def _load(compiled: bytes, filename: str) -> CodeType:

@@ -34,6 +34,7 @@ _OWN_DESCRIPTORS = 6  # three streams, the channel, the bytecode and the orders
 _PIDFD_SEND_SIGNAL = 424
 # From linux/seccomp.h.
 _RECEIVE, _REPLY, _CONTINUE = 0xC0502100, 0xC0182101, 1
+_SET_FLAGS, _WAKE_ON_THIS_CORE = 0x40082104, 1
 _QUESTION, _ANSWER = struct.Struct("=QI4xi12xQ40x"), struct.Struct("=QqiI")
 
 
@@ -60,6 +61,8 @@ class Nursery:
             self._pid = self._running = child.pid
             (self._listener,) = socket.recv_fds(self._orders, 1, 1)[1]
             self._descriptors.callback(os.close, self._listener)
+            with suppress(OSError):  # before Linux 6.6
+                fcntl.ioctl(self._listener, _SET_FLAGS, _WAKE_ON_THIS_CORE)
             heard = watch(child, limits, self._orders.fileno(), {self._listener: self._answer})
         if heard.stopped or heard.output or self._orders.recv(1) != protocol.READY:
             raise Unfit

@@ -251,8 +251,8 @@ def _own_part(run: Run) -> dict[str, Any]:
         "only": None if run.tests.only is None else frozenset(run.tests.only),
         "dropped": frozenset(run.tests.dropped),
     }
-    overlay = dict(run.overlay)
-    return {"code": run.code, "tests": tests, "overlay": overlay, "traceable": run.traceable}
+    changes = {"overlay": dict(run.overlay), "patches": dict(run.patches)}
+    return {"code": run.code, "tests": tests, "traceable": run.traceable, **changes}
 
 
 def _whole_job(
