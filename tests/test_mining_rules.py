@@ -102,6 +102,14 @@ def test_an_import_of_pkg_resources_gets_a_setuptools_that_has_it(monkeypatch):
     assert requirements.pin_requirements([tree], {"shop"}) == (["setuptools<81"], [])
 
 
+def test_what_a_test_draws_does_not_hang_on_the_tests_before_it(repo):
+    draws = a_test("first", "random.random() == FIRST") + a_test("next", "random.random() == FIRST")
+    repo.commit("Draw", {TESTS: f"import random\nFIRST = random.Random(0).random(){draws}"})
+    project, commits = project_of(repo)
+    result = run_suite(project.workspace(project.tree(commits[-1].sha)))[0]
+    assert result.passed and len(result.tests) == 3
+
+
 def test_a_commit_that_fails_its_own_test_is_not_offered(repo):
     tests = SHIPPING_TESTS + a_test("light", "prices.shipping(0, 5) == 0")
     repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: tests})

@@ -6,6 +6,7 @@ import gc
 import inspect
 import json
 import os
+import random
 import signal
 import sys
 import time
@@ -191,6 +192,8 @@ class _Recorder:
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         _tell(name=_name(item), outcome="unfinished")
         self._outcome, self._error, self._slept = "passed", "", 0.0
+        if self._job["code"] is None:
+            random.seed(0)  # or a test's luck would hang on which others are run, and hidden
         started = time.process_time()
         signal.setitimer(signal.ITIMER_PROF, self._tests["each_cpu_seconds"])
         try:
