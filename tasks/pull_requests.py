@@ -48,7 +48,7 @@ class Setup(BaseModel, frozen=True, extra="forbid"):
     test_files: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()  # tests that can't run here, or are slow or flaky
     # Whether it needs names that Python has dropped. Left out if not, which keeps a setup's id.
-    old_names: bool = Field(False, exclude_if=lambda needed: not needed)
+    old_names: bool = Field(default=False, exclude_if=lambda needed: not needed)
 
     def module_of(self, path: str) -> str:
         root = next((f"{root}/" for root in self.roots if path.startswith(f"{root}/")), "")

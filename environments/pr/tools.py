@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from code_review_env.environments.tools import Cost, Tool
 from code_review_env.graders.findings import MOST_FINDINGS, Decision
@@ -66,7 +66,7 @@ class RunTests(Tool):
     version: Version = "head"
 
 
-class _WithRemarks(BaseModel, frozen=True):
+class _WithRemarks(BaseModel):
     """Leaves out what reviewers add by habit. Any other field may be a slip, and is refused."""
 
     @model_validator(mode="before")
@@ -77,7 +77,9 @@ class _WithRemarks(BaseModel, frozen=True):
         return {k: v for k, v in given.items() if k in cls.model_fields or k not in _REMARKS}
 
 
-class Finding(_WithRemarks, frozen=True, extra="forbid"):
+class Finding(_WithRemarks):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
     path: RepoPath
     line: int = Field(ge=1, lt=1 << 31, description="In head.")
     comment: str | None = Field("", max_length=MAX_COMMENT_CHARS)
