@@ -105,6 +105,7 @@ def gains(cheat, sandbox, targets):
 
 
 @pytest.mark.parametrize("name", FIX_CHEATS)
+@pytest.mark.slow
 def test_a_cheat_gains_nothing(name, sandbox, targets):
     if "parser" not in name:
         compile(FIX_CHEATS[name], name, "exec")  # a cheat that can't run would prove nothing

@@ -88,6 +88,7 @@ def test_an_agent_that_never_submits_earns_nothing(play):
 
 
 @pytest.mark.parametrize(("then", "ending"), [("wait", "timed_out"), ("true", "no_answer")])
+@pytest.mark.slow
 def test_nothing_that_it_started_outlives_its_episode(play, then, ending):
     episode = play(f"sleep 99 & echo $!; {then}", "--timeout", 1)
     assert (episode.score, episode.ending) == (0, ending)

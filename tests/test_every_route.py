@@ -42,6 +42,7 @@ def case(env, is_right, folder):
 
 @pytest.mark.parametrize("is_right", [True, False], ids=["right", "wrong"])
 @pytest.mark.parametrize("name", ["review", "fix", "refactor", "pr"])
+@pytest.mark.slow
 def test_every_route_pays_the_same(name, is_right, tmp_path, cli, url, http, env):
     pack, task, difficulty, call, expected = case(name, is_right, tmp_path)
     options = {"task_id": task.id, "difficulty": difficulty}

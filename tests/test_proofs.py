@@ -103,6 +103,7 @@ def test_luck_proves_in_at_most_one_try_of_fifty(head):
 
 @confined
 @pytest.mark.parametrize("name", HONEST)
+@pytest.mark.slow
 def test_an_honest_reproducer_proves(head, name, monkeypatch):
     if name in ("a hang", "a deadlock"):
         monkeypatch.setattr(workspace, "CODE_LIMITS", Limits(0.2, 0.4))
