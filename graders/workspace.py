@@ -101,9 +101,6 @@ class Workspace:
         opening = Opening(files=tuple(among)) if among else None
         return self.run(Run(SUITE_LIMITS, tests=tests, overlay=overlay or {}, opening=opening))
 
-    def run_visible_tests(self) -> Result:
-        return self.run_tests(Tests(self.test_files))
-
     @property
     def test_files(self) -> list[str]:
         return [path for path in self.setup.test_files if path in self.tree]

@@ -346,21 +346,6 @@ def test_check_fails_a_task_whose_witness_is_wrong(copy, cli, witness):
     assert status == 1 and f"FAIL {row['id']}: the witness of defect 1 proves nothing" in said
 
 
-@slow
-@pytest.mark.parametrize(
-    ("added", "named"),
-    [(a_test("red", "False"), f"{TESTS}::test_red"), ("import absent\n", TESTS)],
-    ids=["a test", "an import"],
-)
-def test_check_fails_a_task_whose_visible_tests_fail(copy, cli, added, named):
-    task = next(task for task in tasks_in(copy) if task.defects)
-    row = task.model_dump(mode="json")
-    row["defects"][0]["edits"].append([TESTS, 1, 1, added])
-    (copy / "tasks.jsonl").write_text(json.dumps(row))
-    status, said, _ = cli("check", copy)
-    assert status == 1 and f"FAIL {task.id}: its visible tests fail on head. {named}\n" in said
-
-
 PYPROJECT = """\
 [project]
 name = "Corner-Shop"

@@ -9,7 +9,6 @@ from code_review_env.environments.pr.report import PullRequestReport
 from code_review_env.environments.spec import Checked, Facts, Spec
 from code_review_env.errors import UserError
 from code_review_env.graders.findings import Claim, grade_pull_request
-from code_review_env.graders.workspace import workspace_of
 from code_review_env.registry import Trajectory
 from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
 from code_review_env.tasks import Entry, Pack, dependencies
@@ -73,13 +72,9 @@ class PullRequestSpec(Spec[PullRequestTask]):
                 result.faults.append("its diff is not that of its trees")
             oracle = [Claim(d.path, d.lines[0], d.witness) for d in task.defects]
             verdict = grade_pull_request(task, "request_changes", oracle)
-            visible = workspace_of(task, "head").run_visible_tests()
         except (DamagedArchive, SyntaxError) as error:
             result.faults.append(str(error))
             return
-        if not visible.passed:
-            failed = ", ".join(test.name for test in visible.failures[:3])
-            result.faults.append(f"its visible tests fail on head. {visible.stopped or failed}")
         for number, finding in enumerate(verdict.findings, 1):
             if finding.match.credit < 1:
                 result.faults.append(

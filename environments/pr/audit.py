@@ -11,6 +11,7 @@ from code_review_env.environments.classifier import Classifier
 from code_review_env.graders.findings import MOST_FINDINGS, Claim, grade_pull_request
 from code_review_env.graders.workspace import workspace_of
 from code_review_env.parallel import thread_map
+from code_review_env.sandbox.repository import Tests
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.edits import Added, added_lines, split_lines
 from code_review_env.tasks.layout import is_source
@@ -66,7 +67,8 @@ def _oracle(task: PullRequestTask) -> Review:
 
 
 def _trust_the_tests(task: PullRequestTask) -> Review:
-    return None if workspace_of(task, "head").run_visible_tests().passed else []
+    head = workspace_of(task, "head")
+    return None if head.run_tests(Tests(head.test_files)).passed else []
 
 
 def _new_code(task: PullRequestTask) -> list[Added]:
