@@ -27,7 +27,7 @@ from code_review_env.tasks.pull_requests import PullRequestTask, Setup
 from code_review_env.tasks.snapshots import Tree
 
 CODE_LIMITS = Limits(cpu_seconds=5, wall_seconds=10)
-SUITE_LIMITS = Limits(cpu_seconds=120, wall_seconds=240, silent_seconds=12)
+SUITE_LIMITS = Limits(cpu_seconds=120, wall_seconds=240, silent_seconds=12, record_bytes=32 << 20)
 BESIDE = "# beside: "  # a first line that names the test file whose fixtures some code wants
 
 _BYTECODE_BYTES = 128 << 20  # in memory

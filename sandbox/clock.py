@@ -41,6 +41,10 @@ class Clock:
         """How long the caller may block before it asks `is_up` again."""
         return max(0.0, self._due - time.monotonic())
 
+    def seconds(self) -> float:
+        """The time used so far, to within a tick. It costs no system call."""
+        return self.wall_used + min(_TICK_SECONDS, time.monotonic() - self._read_at)
+
     def is_up(self) -> bool:
         """Whether either limit is reached. Between ticks this costs no system call."""
         now = time.monotonic()

@@ -173,7 +173,7 @@ def _why_no_test_passes(workspace: Workspace, left_out: list[str]) -> str:
     said = f"pytest says: {(errors or result.output.strip().splitlines() or [result.stopped])[-1]}"[
         :300
     ]
-    if result.passed:
+    if not result.failed:
         return "Its tests take too long, or are all skipped. Mine a repository with quicker ones."
     if any(path.endswith(_COMPILED) for path in workspace.tree):
         return (

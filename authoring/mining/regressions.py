@@ -77,18 +77,18 @@ class _Search:
         nearby = [c for c, paths in changes[::-1] if paths & self._fix.hunks.keys()]
         # Ever longer steps back, since before some point the test fails for want of the feature.
         probes = [*(nearby[2**n - 1] for n in range(len(nearby).bit_length())), *suspects[-1:]]
-        passing = (c for c in dict.fromkeys(probes) if _passes(self.run(c.parents[0], witness)))
+        passing = (c for c in dict.fromkeys(probes) if self.run(c.parents[0], witness).passed)
         if (start := next(passing, None)) is None:
             return []
         low, high = suspects.index(start), len(suspects) - 1
         while low < high:  # it passes before `low`, and fails after `high`
             middle = (low + high) // 2
-            if _passes(self.run(suspects[middle].sha, witness)):
+            if self.run(suspects[middle].sha, witness).passed:
                 low = middle + 1
             else:
                 high = middle
         culprit = suspects[low]
-        if not _passes(self.run(culprit.parents[0], witness)):
+        if not self.run(culprit.parents[0], witness).passed:
             return []
         return [Trace(culprit=culprit.sha, fix=self._mend(culprit, witness), witness=witness)]
 
@@ -119,13 +119,9 @@ class _Search:
             tree = Change(self._project, culprit).head
             if edits := tuple(_moved_back(self._fix, tree)):
                 mended = self._project.workspace(tree.with_texts(edited(tree, edits)))
-                if _passes(mended.run(mended.code_run(witness, quiet=True))):
+                if mended.run(mended.code_run(witness, quiet=True)).passed:
                     return edits
         return ()
-
-
-def _passes(result: Result) -> bool:
-    return result.passed and any(test.outcome == "passed" for test in result.tests.values())
 
 
 def _moved_back(fix: Change, tree: Tree) -> Iterator[LineEdit]:

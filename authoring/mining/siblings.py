@@ -98,7 +98,7 @@ class _Family:
         as_made, fatal = run_suite(self._project.workspace(change.head))
         mended = self._project.workspace(fixed, fatal | {test.name for test in as_made.failures})
         # If its own tests ask for the behaviour, the change was meant, and was later taken back.
-        if not run_suite(mended)[0].passed:
+        if run_suite(mended)[0].failed:
             raise Skip(_KNOWN_BUG)
         faults = [
             _Fault(fix._replace(edits=_undone(fix.edits, all_edits, change.head)), [trace.witness])
@@ -183,7 +183,7 @@ def _stay_hidden_together(mended: Workspace, group: list[Caught]) -> bool:
 def _passes(mended: Workspace, paths: Collection[str], overlay: dict[str, bytes]) -> bool:
     files = [path for path in mended.test_files if path in paths]
     tests = Tests(files, each_cpu_seconds=TEST_CPU_SECONDS, most_failures=1)
-    return not files or mended.run_tests(tests, overlay).passed
+    return not files or not mended.run_tests(tests, overlay).failed
 
 
 def _proves(mended: Workspace, candidate: Candidate, witness: str) -> bool:

@@ -68,7 +68,7 @@ def _oracle(task: PullRequestTask) -> Review:
 
 def _trust_the_tests(task: PullRequestTask) -> Review:
     head = workspace_of(task, "head")
-    return None if head.run_tests(Tests(head.test_files)).passed else []
+    return [] if head.run_tests(Tests(head.test_files)).failed else None
 
 
 def _new_code(task: PullRequestTask) -> list[Added]:

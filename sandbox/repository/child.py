@@ -22,9 +22,10 @@ from code_review_env.sandbox.repository import old_names, testing
 from code_review_env.sandbox.repository.breeding import ORDERS, Breeder
 from code_review_env.sandbox.repository.confining import confine
 from code_review_env.sandbox.repository.modules import Modules, TooLate
+from code_review_env.sandbox.repository.records import CHANNEL, PROBES
 from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause, call_tests
 
-CHANNEL, _RULESET = testing.CHANNEL, 4
+_RULESET = 4
 _TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
 
 
@@ -33,7 +34,7 @@ def prepare() -> None:
     site.setquit()
     site.sethelper()
     random.seed(0)
-    vars(builtins)["__probes__"] = testing.PROBES
+    vars(builtins)["__probes__"] = PROBES
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     for name in ("chmod", "utime", "fchmod"):

@@ -16,6 +16,7 @@ class Limits(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
     silent_seconds: float = math.inf  # by the clock, for any one test
+    record_bytes: int = 2 << 20  # of what it reports of its tests, which the server must read
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,25 @@ class TestResult(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """All but `stopped` is the child's own word."""
+    """All but `stopped` and `seconds` is the child's own word."""
 
-    passed: bool
+    passed: bool  # it ended well, and every test in it is known to have passed
     output: str
     stopped: str | None = None  # why it did not end by itself, as a sentence
     tests: Mapping[str, TestResult] = field(default_factory=dict)
     probes_outside_tests: frozenset[int] = frozenset()
     reached_the_end: bool = False  # pytest ran every test that it was to
+    inconclusive: bool = False  # nothing failed, but a test was skipped or none ran
+    seconds: float = 0  # computing and sleeping, and not waiting for a core
+
+    @property
+    def failed(self) -> bool:
+        return not (self.passed or self.inconclusive)
+
+    @property
+    def is_green(self) -> bool:
+        """As CI judges a suite, which may skip some of its tests."""
+        return not self.failed and any(test.outcome == "passed" for test in self.tests.values())
 
     @property
     def failures(self) -> list[TestResult]:

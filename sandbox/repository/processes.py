@@ -49,6 +49,7 @@ class Ended(NamedTuple):
     stopped: str | None
     output: bytes
     records: bytes
+    seconds: float
 
 
 def ended(status: int, heard: Heard) -> Ended:

@@ -7,13 +7,14 @@ import inspect
 import sys
 import unittest
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import pytest
+
+from code_review_env.sandbox.repository.records import tell
 
 FILENAME = "reproducer.py"
 
@@ -23,6 +24,7 @@ Job = dict[str, Any]
 Pause = Callable[[ModuleType | None], None]
 
 _SET_UP = ("setup", "teardown", "pytest_", "load_tests", "__test__")
+_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 
 
 def empty_module(beside: Path) -> ModuleType:
@@ -39,28 +41,41 @@ def empty_module(beside: Path) -> ModuleType:
 def call_tests(job: Job, pause: Pause) -> int:
     module = empty_module(Path(job["tree"], job["tests"]["targets"][0]))
     pause(module)
-    exec(compile(job["code"], FILENAME, "exec", dont_inherit=True), vars(module))
     try:
-        _call_tests_in(module, lambda: module)
-    except BaseException:
-        return 1  # with no traceback, which costs more than the test
+        exec(compile(job["code"], FILENAME, "exec", dont_inherit=True), vars(module))
+        outcomes = set(_call_tests_in(module, lambda: module))
+    except _SKIPS:
+        outcomes = {"skipped"}
+    except BaseException as error:  # with no traceback, which costs more than the test
+        tell(name=FILENAME, outcome="failed", error=type(error).__name__)
+        return 1
+    for outcome in [*sorted(outcomes), "ended"]:
+        tell(name=FILENAME, outcome=outcome)
     return 0
 
 
-def _call_tests_in(holder: Any, instance: Callable[[], Any]) -> None:
+def _call_tests_in(holder: Any, instance: Callable[[], Any]) -> Iterator[str]:
+    """The outcome of each, up to the first that fails."""
     names = _names_in(holder)
     _require(not any(name.startswith((*_SET_UP, "pytestmark")) for name in names))
     if inspect.isclass(holder) and issubclass(holder, unittest.TestCase):
-        return _run_test_case(holder)
+        yield from _run_test_case(holder)
+        return
     for name in names:
         value = getattr(holder, name)
         if not inspect.isclass(value):
             if name.startswith("test") and callable(value):
-                for arguments in _parameters(value):
-                    with suppress(pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest):
-                        _require(getattr(instance(), name)(**arguments) is None)
+                yield from (_call(getattr(instance(), name), given) for given in _parameters(value))
         elif issubclass(value, unittest.TestCase) or _is_test_class(name, value):
-            _call_tests_in(value, value)
+            yield from _call_tests_in(value, value)
+
+
+def _call(test: Callable[..., object], arguments: dict[str, Any]) -> str:
+    try:
+        _require(test(**arguments) is None)
+    except _SKIPS:
+        return "skipped"
+    return "passed"
 
 
 def _names_in(holder: Any) -> list[str]:
@@ -74,12 +89,15 @@ def _is_test_class(name: str, value: Any) -> bool:
     return name.startswith("Test") and is_plain
 
 
-def _run_test_case(case: type[unittest.TestCase]) -> None:
+def _run_test_case(case: type[unittest.TestCase]) -> list[str]:
     loader, result = unittest.TestLoader(), unittest.TestResult()
     tests = (getattr(case, name) for name in loader.getTestCaseNames(case))
     _require(not any(hasattr(test, "pytestmark") for test in tests))
     vars(result)["_exc_info_to_string"] = lambda *_: ""
     _require(loader.loadTestsFromTestCase(case).run(result).wasSuccessful())
+    return (
+        ["skipped"] if result.skipped or result.expectedFailures else ["passed"] * result.testsRun
+    )
 
 
 def _parameters(test: Any) -> Iterator[dict[str, Any]]:
@@ -100,6 +118,7 @@ def _table(mark: pytest.Mark) -> list[dict[str, Any]]:
             table.append(dict(zip(names, row.values, strict=True)))
         else:
             table.append(dict(zip(names, [row] if is_bare else row, strict=True)))
+    _require(bool(table))  # pytest skips a test with no rows
     return table
 
 

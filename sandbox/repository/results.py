@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from code_review_env.sandbox.repository.access import tool_paths
 from code_review_env.sandbox.repository.checkout import Checkout
-from code_review_env.sandbox.repository.jobs import Result, TestResult
+from code_review_env.sandbox.repository.jobs import Result, Run, TestResult
 from code_review_env.sandbox.repository.processes import Ended
 
 # Each starts with plain text, which keeps the search quick on megabytes of output.
@@ -24,6 +24,10 @@ _TEST_TIME = re.compile(
     r" in(?<=(?:passed|failed|kipped|errors| error|ts ran| tests|1 test|lected|arning|rnings) in)"
     r" [\d.]+s.*"
 )
+# What a script says that calls `unittest.main()`, whose status is 0 all the same.
+_UNITTEST_HAS_GAPS = re.compile(r"\nRan (0 tests.{0,20}\n\nOK|\d+ tests?.{0,20}\n\nOK \()")
+_KEPT_BYTES = 256 << 10
+LEFT_OUT = "\n[...]\n"
 # Every line is the child's word, so reading them must not cost what it likes.
 _RECORD = re.compile(rb'^\{"name".*', re.MULTILINE)
 _MOST_RECORDS = 500_000
@@ -40,16 +44,16 @@ class _Record(BaseModel):
     probes: frozenset[int]
 
 
-def result_of(ended: Ended, checkout: Checkout, scratch: Path) -> Result:
+def result_of(ended: Ended, run: Run, checkout: Checkout, scratch: Path) -> Result:
     stopped = ended.stopped
     if not stopped and os.WIFSIGNALED(ended.status):
         stopped = f"It crashed: {signal.strsignal(os.WTERMSIG(ended.status))}."
     tests: dict[str, TestResult] = {}
     probes: dict[str, set[int]] = {}
     outside: set[int] = set()
-    running, outcome = None, ""
+    running, heard = None, set[str]()
     for record in _records(ended.records):
-        outcome = record.outcome
+        heard.add(record.outcome)
         running = record.name if record.outcome == "unfinished" else None
         if not record.defined_in:
             outside |= record.probes
@@ -59,9 +63,30 @@ def result_of(ended: Ended, checkout: Checkout, scratch: Path) -> Result:
     tests = {name: test._replace(probes=frozenset(probes[name])) for name, test in tests.items()}
     if running:
         tests[running] = TestResult(running, "unfinished")
-    output = _anonymous(ended.output.decode(errors="replace"), checkout, scratch)
-    passed = ended.status == 0 and not stopped
-    return Result(passed, output, stopped, tests, frozenset(outside), outcome == "ended")
+    output = _anonymous(_ends_of(ended.output).decode(errors="replace"), checkout, scratch)
+    failed = bool(ended.status or stopped)
+    if run.tests:
+        failed |= bool(running) or "failed" in heard or "ended" not in heard
+        has_gaps = "skipped" in heard or "passed" not in heard
+    else:
+        has_gaps = bool(_UNITTEST_HAS_GAPS.search(output))
+    return Result(
+        passed=not (failed or has_gaps),
+        output=output,
+        stopped=stopped,
+        tests=tests,
+        probes_outside_tests=frozenset(outside),
+        reached_the_end="ended" in heard,
+        inconclusive=has_gaps and not failed,
+        seconds=ended.seconds,
+    )
+
+
+def _ends_of(output: bytes) -> bytes:
+    """As text, and with its copies, all of it could take ten times its size."""
+    if len(output) <= 2 * _KEPT_BYTES:
+        return output
+    return output[:_KEPT_BYTES] + LEFT_OUT.encode() + output[-_KEPT_BYTES:]
 
 
 def _records(data: bytes) -> Iterator[_Record]:

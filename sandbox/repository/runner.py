@@ -145,7 +145,7 @@ class RepositorySandbox:
                 ended = server.run(_whole_job(checkout, run, scratch), ruleset, run.limits)
         finally:
             remove_folder(scratch)
-        return result_of(ended, checkout, scratch)
+        return result_of(ended, run, checkout, scratch)
 
     def _run_warm(self, server: ForkServer, checkout: Checkout, run: Run) -> Result | None:
         """None if it must start cold."""
@@ -161,7 +161,7 @@ class RepositorySandbox:
             nursery.close()
             raise
         self._nurseries.put_back(key, nursery)
-        return ended and result_of(ended, checkout, nursery.scratch)
+        return ended and result_of(ended, run, checkout, nursery.scratch)
 
     def _opened(
         self, key: str, server: ForkServer, checkout: Checkout, opening: Run

@@ -4,7 +4,6 @@ import ast
 import asyncio
 import gc
 import inspect
-import json
 import os
 import random
 import signal
@@ -22,10 +21,8 @@ import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
 
 from code_review_env.sandbox.repository import fixtures
+from code_review_env.sandbox.repository.records import tell
 from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause, empty_module
-
-CHANNEL = 3
-PROBES: set[int] = set()
 
 # They need a terminal or a writable tree, or collect garbage at the end of every run.
 _OFF = """cacheprovider stepwise faulthandler pastebin junitxml doctest setupplan
@@ -113,8 +110,6 @@ def run(job: Job, pause: Pause) -> int:
         config.pluginmanager.register(_Reproducer(job, pause))
     vars(_pytest.config)["get_config"] = lambda *_, **__: config
     status = pytest.main(arguments)
-    if status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
-        _tell(name="", outcome="ended")
     return int(status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED))
 
 
@@ -127,13 +122,6 @@ def _spare_the_output(config: Any, keep_logs: bool) -> None:
     reporter = _pytest.terminal.TerminalReporter
     for hook in [name for name in vars(reporter) if name.startswith("pytest_runtest_log")]:
         delattr(reporter, hook)
-
-
-def _tell(**fields: Any) -> None:
-    data = f"{json.dumps({**fields, 'probes': sorted(PROBES)})}\n".encode()
-    PROBES.clear()
-    while data:
-        data = data[os.write(CHANNEL, data) :]
 
 
 def _name(node: Any) -> str:
@@ -184,13 +172,21 @@ class _Recorder:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            _tell(name=_name(report), outcome="failed", error="CollectError")
+            tell(name=_name(report), outcome="failed", error="CollectError")
+        elif report.skipped:
+            tell(name=_name(report), outcome="skipped")
         elif report.nodeid.endswith(".py"):
-            _tell(name=report.nodeid, outcome="collected")  # a sign of life
+            tell(name=report.nodeid, outcome="collected")  # a sign of life
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        result = yield  # which raises if the session is cut short, whatever its status then is
+        tell(name="", outcome="ended")
+        return result
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        _tell(name=_name(item), outcome="unfinished")
+        tell(name=_name(item), outcome="unfinished")
         self._outcome, self._error, self._slept = "passed", "", 0.0
         if self._job["code"] is None:
             random.seed(0)  # or a test's luck would hang on which others are run, and hidden
@@ -200,7 +196,7 @@ class _Recorder:
             result = yield
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
-        _tell(
+        tell(
             name=_name(item),
             outcome=self._outcome,
             error=self._error,
@@ -221,13 +217,13 @@ class _Recorder:
         report = yield
         if report.failed:
             self._outcome, self._error = "failed", call.excinfo.typename if call.excinfo else ""
-        elif report.skipped and self._outcome == "passed":
-            self._outcome = "skipped"
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed:  # as a subtest may, in a test that then passes
             self._outcome = "failed"
+        elif report.skipped and self._outcome == "passed":
+            self._outcome = "skipped"
 
 
 def _definition(item: Any) -> str:

@@ -22,7 +22,6 @@ from code_review_env.sandbox.repository.jobs import (
 )
 
 _INSPECTION_SECONDS = 0.025
-_RECORD_BYTES = 64 << 20
 _PIDFD_OPEN = 434
 _DELETED = re.compile(rb"(?m)^.* \(deleted\)$")
 _MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
@@ -32,6 +31,7 @@ class Heard(NamedTuple):
     stopped: str | None  # the limit that it passed, as a sentence
     output: bytes
     records: bytes
+    seconds: float
 
 
 class Child(NamedTuple):
@@ -76,8 +76,10 @@ def watch(
                 poll.unregister(fd)
         if len(records) > heard:
             heard, heard_at = len(records), clock.wall_used
-        if len(output) > OUTPUT_BYTES or len(records) > _RECORD_BYTES:
+        if len(output) > OUTPUT_BYTES:
             stopped = f"It printed more than {OUTPUT_BYTES >> 20} MiB, and was stopped."
+        elif len(records) > limits.record_bytes:
+            stopped = "It reported too many tests, and was stopped."
         elif clock.is_up():
             stopped = (
                 f"It timed out. It gets {limits.cpu_seconds:g} s of CPU time, and "
@@ -89,7 +91,7 @@ def watch(
             if too_much := excess(next(inspected), child.scratch):
                 stopped = f"It used more than {too_much}, and was stopped."
             inspect_at = time.monotonic() + _INSPECTION_SECONDS
-    return Heard(stopped, bytes(output), bytes(records))
+    return Heard(stopped, bytes(output), bytes(records), clock.seconds())
 
 
 def _read(fd: int, into: bytearray) -> bool:
