@@ -14,8 +14,9 @@ from pathlib import Path
 
 _TICK_SECONDS = 0.1
 _SHORTEST_PAUSE_SECONDS = 0.3
-# For one that is stopped while we run. Without a bound, it could hold us for ever.
+# For one that is stopped or held up while we run. Without a bound, it could hold us for ever.
 _MOST_STOPPED_SECONDS = 60.0
+_STOPPED, _AWAKE = {b"T", b"t"}, {b"R", b"D"}  # a thread's states; D is waiting for the disk
 # gVisor reports this date as its kernel's, whatever its version.
 _GVISOR_BUILD_DATE = "Sun Jan 10 15:06:54 PST 2016"
 
@@ -32,7 +33,7 @@ class Clock:
     ) -> None:
         self._pid, self._cpu_limit, self._wall_limit = pid, cpu_seconds, wall_seconds
         self.cpu_used = self.wall_used = 0.0  # as of the last reading
-        self._unpaused = self._stopped = 0.0
+        self._unpaused = self._stopped = self._asleep = 0.0
         self._core_waits: dict[str, float] = {}  # by thread, since an ended thread's is gone
         self._read_at = time.monotonic()
         self._due = self._read_at + min(_TICK_SECONDS, cpu_seconds, wall_seconds)
@@ -68,21 +69,25 @@ class Clock:
         gap, self._read_at = now - self._read_at, now
         if gap >= _SHORTEST_PAUSE_SECONDS:
             gap = _TICK_SECONDS  # not nothing, so that time still runs out on a crawling machine
-        if self._stopped < _MOST_STOPPED_SECONDS and is_stopped(self._pid):
+        threads = _threads(self._pid)
+        states = set(map(_state, threads))
+        if self._stopped < _MOST_STOPPED_SECONDS and states & _STOPPED:
             self._stopped += gap
         else:
             self._unpaused += gap
-        self._core_waits.update(_core_waits(self._pid))
-        self.wall_used = self._unpaused - sum(self._core_waits.values())
+            self._asleep += gap * states.isdisjoint(_AWAKE)
+        self._core_waits.update(_core_waits(threads))
         self.cpu_used = _cpu_seconds(self._pid, default=self._unpaused)
+        # The kernel reports a wait for a core only once it is over, and none for the disk or a
+        # hypervisor. So time counts only if the process was also seen to compute or sleep.
+        not_waiting = self._unpaused - sum(self._core_waits.values())
+        seen = max(self.cpu_used + self._asleep, not_waiting - _MOST_STOPPED_SECONDS)
+        self.wall_used = min(not_waiting, seen)
 
 
 def is_stopped(pid: int) -> bool:
     """By a signal or a debugger."""
-    try:
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] in (b"T", b"t")
-    except OSError:
-        return False
+    return _state(f"/proc/{pid}") in _STOPPED
 
 
 def load_warning(proc: Path = Path("/proc")) -> str | None:
@@ -109,11 +114,23 @@ def _cpu_seconds(pid: int, default: float) -> float:
         return default
 
 
-def _core_waits(pid: int) -> dict[str, float]:
+def _threads(pid: int) -> list[str]:
+    try:
+        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
+    except OSError:
+        return []
+
+
+def _state(thread: str) -> bytes:
+    try:
+        return Path(thread, "stat").read_bytes().rpartition(b") ")[2][:1]
+    except OSError:
+        return b""
+
+
+def _core_waits(threads: list[str]) -> dict[str, float]:
     waits = {}
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):
-            with suppress(OSError, IndexError):
-                fields = Path(f"/proc/{pid}/task/{thread}/schedstat").read_bytes().split()
-                waits[thread] = int(fields[1]) / 1e9
+    for thread in threads:
+        with suppress(OSError, IndexError):
+            waits[thread] = int(Path(thread, "schedstat").read_bytes().split()[1]) / 1e9
     return waits

@@ -119,3 +119,15 @@ def test_clocks_that_load_can_sway_are_reported_once_at_start_up(tmp_path, monke
     assert [sandbox.run(Job("", [[]])).ending for _ in range(2)] == [Ending.FINISHED] * 2
     sandbox.close()
     assert caplog.text.count("gVisor") == 1
+
+
+def test_time_that_the_kernel_has_not_yet_called_a_wait_is_not_charged(monkeypatch):
+    """A process that is ready to run and gets no core, as one that a hypervisor holds up."""
+    with python("input()") as process:
+        monkeypatch.setattr(clock, "_state", lambda _: b"R")
+        held_up, started = Clock(process.pid, wall_seconds=0.3), time.monotonic()
+        while time.monotonic() - started < 0.6:
+            assert not held_up.is_up()
+            time.sleep(0.02)
+        monkeypatch.undo()
+        assert not held_up.wait_for(process.stdout.fileno(), select.POLLIN)
