@@ -17,6 +17,9 @@ class Cost(StrEnum):
     CHEAP = "cheap"  # less than a trip to a thread
     QUICK = "quick"  # milliseconds as a rule. If it takes longer, it is stopped and started again.
     SLOW = "slow"  # started once, and given all its time
+    # These run a repository's code, for a moment or for minutes, and may be started again.
+    RUN = "run"
+    VERDICT = "verdict"  # a run that ends the episode, and has a deadline
 
 
 def cost_of_code(chars: int) -> Cost:

@@ -1,18 +1,20 @@
 """A tree with its set-up and dependencies, in which code and tests can be run."""
 
-import ast
+import logging
 import marshal
 import re
-import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cachetools import LRUCache, cached
 
-from code_review_env.parsing import compile_file_quietly, parse_quietly
+from code_review_env.errors import UserError
+from code_review_env.graders.openings import first_imports
+from code_review_env.parsing import compile_file_quietly
+from code_review_env.sandbox import SandboxError
 from code_review_env.sandbox.repository import (
     REPOSITORY_SANDBOX,
     Checkout,
@@ -22,6 +24,7 @@ from code_review_env.sandbox.repository import (
     Run,
     Tests,
 )
+from code_review_env.sandbox.seal import Seal
 from code_review_env.tasks import dependencies
 from code_review_env.tasks.pull_requests import PullRequestTask, Setup
 from code_review_env.tasks.snapshots import Tree
@@ -41,44 +44,80 @@ _IMPLICIT_SET_UP = re.compile(
 )
 _SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
 _NOT_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
-_PRELOADED = {*sys.stdlib_module_names, "pytest"}
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
+_TRIES = 3
+
+_log = logging.getLogger(__name__)
+
+
+class _OnDisk(NamedTuple):
+    checkout: Checkout
+    dependencies: Seal
+
+    @property
+    def is_whole(self) -> bool:
+        return self.checkout.seal.is_intact and self.dependencies.is_intact
 
 
 class Workspace:
     def __init__(self, tree: Tree, setup: Setup, requirements: Sequence[str]) -> None:
-        self.tree, self.setup = tree, setup
+        self.tree, self.setup, self._requirements = tree, setup, requirements
+        self._mending = threading.Lock()
         files = dict(tree)
-        modules = (p for p in files if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
-        compiled = {p: code for p in modules if (code := _bytecode(tree.ids[p], p, files[p]))}
+        compiled = self._compiled(files)
+        self.source_bytes = sum(map(len, files.values()))
         self.size: int = sum(len(data) + 4096 for data in (*files.values(), *compiled.values()))
         settings = (text for path, text in files.items() if path.endswith(_SETTINGS_FILES))
         # What pytest does for every test, asked or not.
         self._has_implicit_set_up = any(map(_IMPLICIT_SET_UP.search, settings))
         self._module_names = {part for path in compiled for part in path[:-3].split("/")}
-        installed = dependencies.installed(requirements)
-        self._checkout = Checkout(
-            REPOSITORY_SANDBOX.root,
-            files,
-            compiled,
-            setup.roots,
-            installed,
-            setup.metadata,
-            setup.old_names,
-        )
+        self._on_disk = self._written(files, compiled)
 
     @property
     def exists(self) -> bool:
-        """Whoever cleans the temporary folder may take it from under a long-lived server."""
-        return self._checkout.bytecode.exists()
+        """Whoever cleans the temporary folder or the cache may take from a long-lived server."""
+        return self._on_disk.is_whole
 
     def run(self, run: Run) -> Result:
-        return REPOSITORY_SANDBOX.run(self._checkout, run)
+        """A run counts only if its tree and dependencies were whole. If not, they are mended."""
+        for _ in range(_TRIES):
+            on_disk = self._on_disk
+            try:
+                result = REPOSITORY_SANDBOX.run(on_disk.checkout, run)
+                if on_disk.is_whole:
+                    return result
+            except SandboxError:
+                if on_disk.is_whole:
+                    raise
+            with self._mending:
+                if self._on_disk is on_disk:
+                    files = dict(self.tree)
+                    self._on_disk = self._written(files, self._compiled(files))
+        raise SandboxError("Files keep vanishing from the temporary folder or the cache.")
+
+    def _compiled(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        modules = (p for p in files if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
+        return {p: code for p in modules if (code := _bytecode(self.tree.ids[p], p, files[p]))}
+
+    def _written(self, files: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> _OnDisk:
+        setup = self.setup
+        try:
+            installed, seal = dependencies.sealed(self._requirements)
+        except UserError as error:
+            _log.error("%s", error)  # which may name a path or an index of the server's
+            raise SandboxError("The task's dependencies can't be installed. See the log.") from None
+        try:
+            how = setup.roots, installed, setup.metadata, setup.old_names
+            return _OnDisk(Checkout(REPOSITORY_SANDBOX.root, files, compiled, *how), seal)
+        except OSError as error:
+            raise SandboxError(
+                f"The task's files can't be written to the temporary folder: {error.strerror}."
+            ) from None
 
     def code_run(self, code: str, quiet: bool = False) -> Run:
         """Code that defines tests runs under pytest, and other code as a script."""
         code = code.removeprefix("\ufeff")
-        opening = Opening("\n".join(dict.fromkeys(self._first_imports(code))))
+        opening = Opening(first_imports(code, self._module_names))
         if not _DEFINES_TESTS.search(code) or _RUNS_ITS_TESTS.search(code):
             return Run(CODE_LIMITS, code, opening=opening if opening.imports else None)
         tests = Tests([self._neighbour(code)], options=self.setup.options, quiet=quiet)
@@ -105,29 +144,6 @@ class Workspace:
     def test_files(self) -> list[str]:
         return [path for path in self.setup.test_files if path in self.tree]
 
-    def _first_imports(self, code: str) -> Iterator[str]:
-        """Of modules alone, so that code which takes other names from them has the same."""
-        try:
-            statements = parse_quietly(code).body
-        except _NOT_CODE:
-            return
-        for statement in statements:
-            if isinstance(statement, ast.Import):
-                names = [alias.name for alias in statement.names]
-                yield from (f"import {name}" for name in names if not self._is_preloaded(name))
-            elif isinstance(statement, ast.ImportFrom):
-                module = "." * statement.level + (statement.module or "")
-                if not self._is_preloaded(module):
-                    inner = self._module_names & {alias.name for alias in statement.names}
-                    yield f"from {module} import {', '.join(['__name__', *sorted(inner)])}"
-            elif not (
-                isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-            ):
-                return
-
-    def _is_preloaded(self, module: str) -> bool:
-        return module.partition(".")[0] in _PRELOADED
-
     def _neighbour(self, code: str) -> str:
         named = code.partition("\n")[0].removeprefix(BESIDE).strip()
         if named.endswith(".py") and named in self.tree:
@@ -148,7 +164,7 @@ def workspace_of(task: PullRequestTask, version: Literal["base", "head"]) -> Wor
     key = (task.mended if version == "head" else task.base, edits, task.setup, task.requirements)
     with _finding:
         workspace = _workspaces.get(key)
-    if workspace is None or not workspace.exists:
+    if workspace is None:
         workspace = Workspace(task.tree(version), task.read_setup(), task.requirements)
         with _finding:
             _workspaces[key] = workspace

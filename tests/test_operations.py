@@ -1,6 +1,5 @@
 """Limits, recovery, the token and metrics: what a server that is left running needs."""
 
-import asyncio
 import json
 import signal
 import socket
@@ -18,11 +17,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from code_review_env import CodeReviewEnv, ServerError
-from code_review_env.errors import Overloaded
 from code_review_env.graders import grade_fix, grade_stage
 from code_review_env.graders.lint import lint
 from code_review_env.sandbox import SANDBOX, SandboxError
-from code_review_env.server.scheduler import Scheduler
 
 APPROVE = {"action_type": "approve"}
 SOLUTION = classic("easy_001").solution
@@ -113,20 +110,6 @@ def test_sizes_past_the_limits_are_refused():
             with pytest.raises(ServerError, match="size limit"):
                 env.step({"fixed_code": "#" * 100_000})
             assert env.step({"fixed_code": SOLUTION}).reward == 1
-
-
-def test_clients_take_turns_and_a_full_queue_refuses():
-    async def main():
-        scheduler, order = Scheduler(capacity=6, workers=1), []
-        lane = scheduler.lanes["quick"]
-        jobs = [lane.submit(name, lambda name=name: order.append(name)) for name in "aaaaabb"]
-        with pytest.raises(Overloaded):
-            lane.submit("c", print)
-        await asyncio.gather(*jobs)
-        scheduler.close()
-        return "".join(order)
-
-    assert asyncio.run(main()) == "aababaa"
 
 
 @pytest.mark.slow

@@ -244,7 +244,9 @@ def test_what_a_tool_gives(env, action, result):
         (changes({"path": PRICES}), r"^Error.*line.*required"),
         (changes(at(0)), r"^Error.*line"),
         (changes(*[at(4)] * 11), r"^Error.*at most 10"),
-        pytest.param(call("search", pattern="(w+)+x"), r"^Error.*Simplify", marks=pytest.mark.slow),
+        pytest.param(
+            call("search", pattern="(w+)+[xy]"), r"^Error.*Simplify", marks=pytest.mark.slow
+        ),
         pytest.param(call("run_python", code="while True: pass"), r"\b5 s", marks=pytest.mark.slow),
     ],
 )

@@ -128,7 +128,7 @@ def targets(tmp_path_factory):
         names = {
             "pack": str(pack),
             "secret": str(secret),
-            "other": str(other._checkout.tree),
+            "other": str(other._on_disk.checkout.tree),
             "installed": yaml.__file__,
             "ours": runner.__file__,
             "port": tcp.getsockname()[1],

@@ -4,32 +4,40 @@ import posixpath
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
+from heapq import nlargest
 
 from code_review_env.environments.pr.tools import ListFiles, ReadFile, RunPython, RunTests, Search
 from code_review_env.environments.tool_episode import Mistake
 from code_review_env.errors import quoted
 from code_review_env.graders.workspace import Workspace
 from code_review_env.sandbox.repository import Limits, Result, Run, Tests
+from code_review_env.sandbox.repository.results import LEFT_OUT
 from code_review_env.tasks.edits import is_binary, split_lines
 from code_review_env.tasks.snapshots import Tree
 
 MOST_CHARS = 16_000
 
 _LONGEST_LINE = 2000
-_SEARCH_LIMITS = Limits(cpu_seconds=2, wall_seconds=10)
-# In the sandbox, since a pattern can take exponential time.
-_SEARCH = """import re, warnings
+_SEARCH_SECONDS, _SEARCHED_BYTES_A_SECOND = 2, 2 << 20
+_MOST_RANKED = 200
+# In the sandbox, since a pattern can take exponential time. Even a plain one, such as `\w+_id`,
+# takes the square of a word's length, so lines without its longest literal part are passed over.
+_SEARCH = """import itertools, re, warnings
 warnings.simplefilter("ignore")
 try:
-    matches = re.compile({pattern!r}).search
+    pattern = re.compile({pattern!r})
 except Exception as error:
     raise SystemExit(f"That is no regular expression: {{error}}.")
-room = {room}
+parts = () if pattern.flags & re.I else re._parser.parse(pattern.pattern)
+runs = itertools.groupby(parts, lambda part: part[0] is re._parser.LITERAL)
+literals = ("".join(chr(code) for _, code in run) for is_literal, run in runs if is_literal)
+needed, room = max(literals, key=len, default=""), {room}
 for path in {paths!r}:
     data = open(path, "rb").read()
-    lines = [] if b"\\0" in data[:8000] else data.decode(errors="replace").split("\\n")
+    text = "" if b"\\0" in data[:8000] else data.decode(errors="replace")
+    lines = text.split("\\n") if needed in text else []
     for number, line in enumerate(lines[: len(lines) - (lines[-1:] == [""])], 1):
-        if matches(line := line.removesuffix("\\r")):
+        if needed in line and pattern.search(line := line.removesuffix("\\r")):
             cut = " [Cut. Use read_file.]" * (len(line) > 300)
             print(found := f"{{path}}:{{number}}: {{line[:300]}}{{cut}}")
             if (room := room - len(found)) < 0:
@@ -80,8 +88,9 @@ def read_file(tree: Tree, call: ReadFile) -> str:
 def search(workspace: Workspace, call: Search) -> str:
     paths = _below(workspace.tree, call.path)
     script = _SEARCH.format(pattern=call.pattern, paths=paths, room=MOST_CHARS)
-    result = workspace.run(Run(_SEARCH_LIMITS, script))
-    if not result.passed:
+    seconds = _SEARCH_SECONDS + workspace.source_bytes // _SEARCHED_BYTES_A_SECOND
+    result = workspace.run(Run(Limits(seconds, 5 * seconds), script))
+    if result.failed:
         raise Mistake(
             f"{result.stopped} Simplify the pattern." if result.stopped else result.output
         )
@@ -93,7 +102,8 @@ def search(workspace: Workspace, call: Search) -> str:
 
 
 def run_python(workspace: Workspace, call: RunPython) -> str:
-    return _outcome(workspace.run(workspace.code_run(call.code)), "print less")
+    result = workspace.run(workspace.code_run(call.code))
+    return _outcome(result, result.passed, "print less")
 
 
 def run_tests(workspace: Workspace, call: RunTests) -> str:
@@ -105,7 +115,8 @@ def run_tests(workspace: Workspace, call: RunTests) -> str:
     if test and files != [tree_path(workspace.tree, path)]:
         raise Mistake(f"A node id begins with its file, as in {files[0]}::test_name.")
     targets = [f"{files[0]}::{test.strip()}"] if test else files
-    return _outcome(workspace.run_tests(Tests(targets, quiet=False)), "select fewer tests")
+    result = workspace.run_tests(Tests(targets, quiet=False))
+    return _outcome(result, result.is_green, "select fewer tests")
 
 
 def _below(tree: Tree, given: str) -> list[str]:
@@ -113,9 +124,16 @@ def _below(tree: Tree, given: str) -> list[str]:
     if paths := sorted(p for p in tree if not path or f"{p}/".startswith(f"{path}/")):
         return paths
     same_name = [p for p in tree if posixpath.basename(p) == posixpath.basename(path)]
-    near = same_name[:3] or get_close_matches(path[:200], tree, n=3)
+    near = same_name[:3] or _close_paths(path[:200], tree)
     advice = f"Did you mean {' or '.join(near)}?" if near else "Use list_files."
     raise Mistake(f"There is no file or folder {quoted(given)} in this version. {advice}")
+
+
+def _close_paths(path: str, tree: Tree) -> list[str]:
+    # difflib would take seconds over a large tree.
+    pieces = {path[start : start + 3] for start in range(len(path))}
+    likely = nlargest(_MOST_RANKED, tree, key=lambda other: sum(map(other.__contains__, pieces)))
+    return get_close_matches(path, likely, n=3)
 
 
 def _fitting(lines: Sequence[str]) -> list[str]:
@@ -128,10 +146,18 @@ def _short(line: str) -> str:
     return line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} [Cut. Use run_python.]"
 
 
-def _outcome(result: Result, advice: str) -> str:
+def _outcome(result: Result, has_passed: bool, advice: str) -> str:
     output = result.output.rstrip()
     if (excess := len(output) - MOST_CHARS) > 0:
-        cut = f"\n[Cut: {excess} characters. For those, {advice}.]\n"
+        count = "many" if LEFT_OUT in output else excess
+        cut = f"\n[Cut: {count} characters. For those, {advice}.]\n"
         output = output[: MOST_CHARS // 2] + cut + output[-MOST_CHARS // 2 :]
-    ending = result.stopped or ("It passed." if result.passed else "It failed.")
-    return f"{output}\n[{ending}]".lstrip("\n")
+    return f"{output}\n[{'It passed.' if has_passed else _why_not(result)}]".lstrip("\n")
+
+
+def _why_not(result: Result) -> str:
+    if result.failed:
+        return result.stopped or "It failed."
+    if result.reached_the_end and not result.tests:
+        return "No test ran."
+    return "It neither passed nor failed: a test was skipped, or expected to fail."

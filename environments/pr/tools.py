@@ -41,7 +41,7 @@ class ReadFile(Tool):
 class Search(Tool):
     """Find the lines that match a regular expression."""
 
-    name, cost = "search", Cost.SLOW
+    name, cost = "search", Cost.RUN
 
     pattern: str = Field(max_length=1000, description="In the syntax of Python's re.")
     path: RepoPath = Field("", description="A file or folder. By default, the whole repository.")
@@ -51,7 +51,7 @@ class Search(Tool):
 class RunPython(Tool):
     """Run Python in the repository. Code that defines test_* functions runs under pytest."""
 
-    name, cost = "run_python", Cost.SLOW
+    name, cost = "run_python", Cost.RUN
 
     code: Code = Field(description="A script, or tests, which may use the repository's fixtures.")
     version: Version = "head"
@@ -60,7 +60,7 @@ class RunPython(Tool):
 class RunTests(Tool):
     """Run the repository's tests."""
 
-    name, cost = "run_tests", Cost.SLOW
+    name, cost = "run_tests", Cost.RUN
 
     select: RepoPath = Field("", description="A path or a pytest node id. By default, all tests.")
     version: Version = "head"
@@ -91,7 +91,7 @@ class Finding(_WithRemarks):
 class Submit(Tool, _WithRemarks):
     """Submit your review. It ends the episode."""
 
-    name, cost = "submit", Cost.SLOW
+    name, cost = "submit", Cost.VERDICT
 
     verdict: Annotated[Decision, Folded] = Field(description="Whether the change may be merged.")
     findings: list[Finding] = Field(

@@ -12,6 +12,7 @@ from importlib.metadata import distributions, version
 from pathlib import Path
 
 from code_review_env.sandbox.repository.access import TOOLS, tool_paths
+from code_review_env.sandbox.seal import Seal
 
 _DATE = 946_684_800  # of every file, so that no date tells one tree from another
 _SETTINGS_FILES = "pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg"
@@ -40,8 +41,8 @@ class Checkout:
         weakref.finalize(self, _remove_if_ours, self.home, os.getpid())
         self.tree, self.bytecode = self.home / "repo", self.home / "bytecode"
         extras = self.home / "site"
-        _write(self.tree, files)
-        _write(extras, dict(map(_dist_info, {**_tool_versions(), **(metadata or {})}.items())))
+        site = dict(map(_dist_info, {**_tool_versions(), **(metadata or {})}.items()))
+        made = {self.home, *_write(self.tree, files), *_write(extras, site)}
         self.bytecode.write_bytes(_bundle(compiled))
 
         folders = [self.tree / root for root in roots]
@@ -50,6 +51,12 @@ class Checkout:
         tools = {name: path for name, path in tool_paths().items() if name not in self.shadowed}
         for path in tools.values():
             (extras / path.name).symlink_to(path)
+        for folder in made:
+            os.utime(folder, (_DATE, _DATE))  # and so any later change shows, however soon
+        self.seal = Seal(made)
+        # A file that went before the seal was made would never be missed.
+        for path in [self.bytecode, *map(self.tree.joinpath, files), *map(extras.joinpath, site)]:
+            path.stat()
         installed = [dependencies] if dependencies else []
         self.import_path = [*map(str, [*folders, *installed, extras])]
         self.readable = [self.home, *installed, *tools.values()]
@@ -86,7 +93,8 @@ def _remove_if_ours(folder: Path, pid: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _write(root: Path, files: Mapping[str, bytes]) -> None:
+def _write(root: Path, files: Mapping[str, bytes]) -> set[Path]:
+    """Gives the folders."""
     made = {root}
     root.mkdir()
     for name in sorted(files):
@@ -95,9 +103,10 @@ def _write(root: Path, files: Mapping[str, bytes]) -> None:
             raise ValueError(f"{name!r} lies outside the tree")
         if path.parent not in made:
             path.parent.mkdir(parents=True, exist_ok=True)
-            made.add(path.parent)
+            made.update(root / folder for folder in Path(name).parents)
         path.write_bytes(files[name])
         os.utime(path, (_DATE, _DATE))
+    return made
 
 
 @cache

@@ -63,7 +63,8 @@ class Nursery:
             self._descriptors.callback(os.close, self._listener)
             with suppress(OSError):  # before Linux 6.6
                 fcntl.ioctl(self._listener, _SET_FLAGS, _WAKE_ON_THIS_CORE)
-            heard = watch(child, limits, self._orders.fileno(), {self._listener: self._answer})
+            errands = {self._listener: self._answer}
+            heard = watch(child._replace(is_nursery=True), limits, self._orders.fileno(), errands)
         if heard.stopped or heard.output or self._orders.recv(1) != protocol.READY:
             raise Unfit
         os.killpg(self._pid, signal.SIGSTOP)

@@ -50,6 +50,7 @@ class Ended(NamedTuple):
     output: bytes
     records: bytes
     seconds: float
+    least_room: float
 
 
 def ended(status: int, heard: Heard) -> Ended:

@@ -16,6 +16,7 @@ from code_review_env.sandbox.repository.access import tool_paths
 from code_review_env.sandbox.repository.checkout import Checkout
 from code_review_env.sandbox.repository.jobs import Result, Run, TestResult
 from code_review_env.sandbox.repository.processes import Ended
+from code_review_env.sandbox.repository.room import require_room
 
 # Each starts with plain text, which keeps the search quick on megabytes of output.
 _ADDRESS = re.compile(r"0x(?<!\w0x)[0-9a-f]{10,12}\b")
@@ -70,7 +71,7 @@ def result_of(ended: Ended, run: Run, checkout: Checkout, scratch: Path) -> Resu
         has_gaps = "skipped" in heard or "passed" not in heard
     else:
         has_gaps = bool(_UNITTEST_HAS_GAPS.search(output))
-    return Result(
+    result = Result(
         passed=not (failed or has_gaps),
         output=output,
         stopped=stopped,
@@ -80,6 +81,8 @@ def result_of(ended: Ended, run: Run, checkout: Checkout, scratch: Path) -> Resu
         inconclusive=has_gaps and not failed,
         seconds=ended.seconds,
     )
+    require_room(result, ended.least_room)
+    return result
 
 
 def _ends_of(output: bytes) -> bytes:

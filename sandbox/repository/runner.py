@@ -14,6 +14,7 @@ from typing import Any
 
 from code_review_env.sandbox.confinement import Layer, available_layers
 from code_review_env.sandbox.jobs import SandboxError
+from code_review_env.sandbox.pacing import keep_pace
 from code_review_env.sandbox.processes import Lost
 from code_review_env.sandbox.repository import access, syscalls
 from code_review_env.sandbox.repository.checkout import Checkout, remove_folder
@@ -31,6 +32,7 @@ from code_review_env.sandbox.repository.processes import ForkServer
 from code_review_env.sandbox.repository.results import result_of
 
 _TRIES = 5
+_SECONDS_TO_START = 0.01  # what a run is taken to cost beyond what its clock saw
 
 # Each must be refused. They aim at a decoy of our own, and would be harmless if they weren't.
 _CANARIES = {
@@ -90,7 +92,8 @@ class RepositorySandbox:
                     self._root = Path(tempfile.mkdtemp(prefix="code-review-env-")).resolve()
                 except OSError as error:
                     raise SandboxError(
-                        f"Pull requests need a writable temporary folder: set TMPDIR. ({error})"
+                        "Pull requests need a writable temporary folder: set TMPDIR. "
+                        f"({error.strerror})"
                     ) from None
             return self._root
 
@@ -99,8 +102,11 @@ class RepositorySandbox:
         if self.proved:
             return
         require_layers()
-        for opening in (None, Opening()):
-            self._fly_canary(opening)
+        try:
+            for opening in (None, Opening()):
+                self._fly_canary(opening)
+        except OSError as error:
+            raise SandboxError(f"The sandbox's self-test failed: {error.strerror}.") from None
         self.proved = True
 
     def _fly_canary(self, opening: Opening | None) -> None:
@@ -115,6 +121,7 @@ class RepositorySandbox:
 
     def run(self, checkout: Checkout, run: Run) -> Result:
         self.prove()
+        keep_pace(_SECONDS_TO_START)
         return self._run(checkout, run)
 
     def close(self) -> None:
@@ -134,7 +141,7 @@ class RepositorySandbox:
                 warm = run.opening and not failures and self._run_warm(server, checkout, run)
                 return warm or self._run_cold(server, checkout, run)
             except (Lost, OSError) as error:
-                cause = error
+                cause = getattr(error, "strerror", None) or error  # without our paths
                 time.sleep(0.05 * failures)
         raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
 

@@ -18,13 +18,13 @@ from code_review_env.sandbox.confinement import export_filter
 _OWN_PID = 0x3E5A17C9
 OWN_PID = _OWN_PID.to_bytes(4, sys.byteorder)
 
-_FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2
-dup3 pipe pipe2 fstat stat lstat newfstatat statx statfs fstatfs access faccessat faccessat2
-readlink readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat
-rename renameat renameat2 link linkat symlink symlinkat ftruncate fsync fdatasync flock sendfile
-umask mmap munmap mremap mprotect madvise msync brk futex exit exit_group set_robust_list rseq
-clock_gettime clock_getres gettimeofday time times getrusage clock_nanosleep nanosleep alarm pause
-setitimer getitimer sched_yield sched_getaffinity restart_syscall getrandom uname getpid getppid
+_FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2 dup3 pipe
+pipe2 fstat stat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
+readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename
+renameat renameat2 link linkat symlink symlinkat ftruncate fsync fdatasync flock sendfile umask mmap
+munmap mremap mprotect madvise msync brk futex exit exit_group set_robust_list rseq clock_gettime
+clock_getres gettimeofday time times getrusage clock_nanosleep nanosleep alarm pause setitimer
+getitimer sched_yield sched_getaffinity getpriority restart_syscall getrandom uname getpid getppid
 gettid getuid geteuid getgid getegid getgroups rt_sigaction rt_sigprocmask rt_sigreturn
 rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack select pselect6 poll ppoll epoll_create1
 epoll_ctl epoll_wait epoll_pwait eventfd2 sendto recvfrom shutdown getsockname getpeername

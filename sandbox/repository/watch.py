@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from code_review_env.sandbox.clock import Clock
+from code_review_env.sandbox.pacing import keep_pace
 from code_review_env.sandbox.repository.access import syscall
 from code_review_env.sandbox.repository.jobs import (
     MOST_SCRATCH_FILES,
@@ -20,6 +21,7 @@ from code_review_env.sandbox.repository.jobs import (
     SCRATCH_BYTES,
     Limits,
 )
+from code_review_env.sandbox.repository.room import room_in
 
 _INSPECTION_SECONDS = 0.025
 _PIDFD_OPEN = 434
@@ -32,6 +34,7 @@ class Heard(NamedTuple):
     output: bytes
     records: bytes
     seconds: float
+    least_room: float  # see `room_in`
 
 
 class Child(NamedTuple):
@@ -40,6 +43,7 @@ class Child(NamedTuple):
     channel: socket.socket
     scratch: Path
     nursery: tuple[int, ...] = ()  # its id, if the child has one: they share their limits
+    is_nursery: bool = False  # which keeps its priority, since later runs inherit that
 
 
 @contextmanager
@@ -65,6 +69,7 @@ def watch(
     for fd in (until, *streams, *errands):
         poll.register(fd, select.POLLIN)
     heard, heard_at, stopped = 0, 0.0, None
+    least_room, told = room_in(child.scratch), 0.0
     inspect_at = time.monotonic() + _INSPECTION_SECONDS
     inspected = cycle([[child.pid]] * 9 + [[child.pid, *child.nursery]])
     while not stopped:
@@ -90,8 +95,12 @@ def watch(
         elif time.monotonic() >= inspect_at:
             if too_much := excess(next(inspected), child.scratch):
                 stopped = f"It used more than {too_much}, and was stopped."
+            least_room = min(least_room, room_in(child.scratch))
+            keep_pace(max(0, clock.wall_used - told), [child.pid] * (not child.is_nursery))
+            told = max(told, clock.wall_used)
             inspect_at = time.monotonic() + _INSPECTION_SECONDS
-    return Heard(stopped, bytes(output), bytes(records), clock.seconds())
+    seconds, least_room = clock.seconds(), min(least_room, room_in(child.scratch))
+    return Heard(stopped, bytes(output), bytes(records), seconds, least_room)
 
 
 def _read(fd: int, into: bytearray) -> bool:
