@@ -10,6 +10,7 @@ from code_review_env.server import GRADIO_FOLDER
 os.environ.setdefault("GRADIO_TEMP_DIR", str(GRADIO_FOLDER))  # before OpenEnv is imported
 
 from fastapi import APIRouter, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
 from openenv.core.env_server.http_server import HTTPEnvServer
 from openenv.core.env_server.types import ServerMode
 
@@ -19,6 +20,7 @@ from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.faults import add_error_handlers, report_fault
 from code_review_env.server.mcp_routes import mcp_routes
 from code_review_env.server.middleware import BodyRules, TokenGuard
+from code_review_env.server.origins import OriginGuard
 from code_review_env.server.reference import add_reference
 from code_review_env.server.routes import episode_routes, health_routes, metrics_routes, task_routes
 from code_review_env.server.schemas import wire_schemas
@@ -73,6 +75,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
     if token := service.settings.token:
         app.add_middleware(TokenGuard, token=token.get_secret_value())
+    if origins := service.settings.allowed_origins:
+        app.add_middleware(
+            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
+        )
+    app.add_middleware(OriginGuard, allowed=origins, has_token=token is not None)
     return app
 
 

@@ -50,7 +50,7 @@ class TokenGuard:
         self._app, self._token = app, token.strip().encode()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or _is_open(scope["path"]) or self._admits(scope):
+        if scope["type"] == "lifespan" or is_open(scope["path"]) or self._admits(scope):
             return await self._app(scope, receive, send)
         refusal = problem(401, "This server needs its token: send `Authorization: Bearer TOKEN`.")
         refusal.headers["WWW-Authenticate"] = 'Basic realm="code-review-env", charset="UTF-8"'
@@ -66,5 +66,5 @@ class TokenGuard:
         return hmac.compare_digest(given.strip(), self._token)
 
 
-def _is_open(path: str) -> bool:
+def is_open(path: str) -> bool:
     return path in _OPEN_ROUTES or path.startswith(f"{ASSETS}/")

@@ -1,6 +1,7 @@
 """What an operator can set. Each field is also the variable CODE_REVIEW_ENV_<FIELD>."""
 
 import os
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
@@ -11,7 +12,7 @@ from pydantic_settings import (
     SettingsConfigDict,
 )
 
-from code_review_env.errors import UserError, describe_field
+from code_review_env.errors import UserError, describe_field, quoted
 from code_review_env.registry import DEFAULT_ENV
 from code_review_env.tasks.field_types import EnvName, Folded
 
@@ -24,6 +25,17 @@ def _split_paths(value: object) -> object:
     return [
         path.strip() for path in value.replace(",", os.pathsep).split(os.pathsep) if path.strip()
     ]
+
+
+def _origins(value: Any) -> list[str]:
+    """As browsers spell them: in lower case, with no path and no default port."""
+    origins = []
+    for given in value.replace(",", " ").split() if isinstance(value, str) else value:
+        origin = given.lower().removesuffix("/")
+        if not re.fullmatch(r"\*|[a-z][a-z\d+.-]*://[^/?#@*\s]+", origin):
+            raise ValueError(f"{quoted(given)} is not an origin, such as https://example.com, or *")
+        origins.append(re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin))
+    return origins
 
 
 def _not_blank(token: object) -> object:
@@ -52,6 +64,7 @@ class Settings(BaseSettings):
     max_batch: PositiveInt = 1024
     max_message_bytes: PositiveInt = 4 << 20
     idle_seconds: PositiveFloat = 3600
+    allowed_origins: Annotated[tuple[str, ...], BeforeValidator(_origins)] = ()
 
     @classmethod
     def settings_customise_sources(

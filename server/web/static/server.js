@@ -12,7 +12,7 @@ let underWay = 0;
 export async function ask(route, body) {
   const sending = body && {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", "X-Page-Origin": location.origin },
     body: JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value),
   };
   document.body.toggleAttribute("data-busy", ++underWay);
