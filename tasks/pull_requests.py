@@ -1,15 +1,24 @@
 """The pack format of `pr`: a row for each task, and its trees in an archive beside the rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
+from code_review_env.errors import UserError, describe, quoted
 from code_review_env.tasks.edits import LineEdit, edited
 from code_review_env.tasks.field_types import Difficulty, Folded, Split
 from code_review_env.tasks.models import Task
-from code_review_env.tasks.snapshots import Archive, Tree, archive_path, open_archive
+from code_review_env.tasks.snapshots import (
+    Archive,
+    DamagedArchive,
+    Tree,
+    archive_path,
+    open_archive,
+    stays_inside,
+)
 
 MOST_DEFECTS = 3
 
@@ -81,16 +90,51 @@ class PullRequestTask(Task):
         return self
 
     @property
-    def archive(self) -> Archive:
+    def archive_file(self) -> Path:
         assert self._folder is not None, "only a task from a pack has its trees"
-        return open_archive(archive_path(self._folder, self.repo))
+        return archive_path(self._folder, self.repo)
+
+    @property
+    def archive(self) -> Archive:
+        """The pack was opened before, so what is wrong now is not the caller's doing."""
+        try:
+            return open_archive(self.archive_file)
+        except UserError as error:
+            lost = f"The archive {self.archive_file.name} is missing or damaged."
+            raise DamagedArchive(f"Task {quoted(self.id)} can't be played. {lost}") from error
 
     def tree(self, version: Literal["base", "head", "mended"]) -> Tree:
-        tree = self.archive.tree(self.base if version == "base" else self.mended)
+        archive = self.archive
+
+        def read(id_: str) -> bytes:
+            with self._named_in_errors():
+                return archive.read(id_)
+
+        with self._named_in_errors():
+            tree = Tree(archive.tree(self.base if version == "base" else self.mended).ids, read)
         return with_defects(tree, self.defects) if version == "head" else tree
 
     def read_setup(self) -> Setup:
-        return Setup.model_validate_json(self.archive.read(self.setup))
+        archive = self.archive
+        with self._named_in_errors():
+            return self.setup_in(archive)
+
+    def setup_in(self, archive: Archive) -> Setup:
+        try:
+            setup = Setup.model_validate_json(archive.read(self.setup))
+        except ValidationError as error:
+            raise archive.damage(f"{self.setup} is not a setup ({describe(error)})") from None
+        for path in (*setup.roots, *setup.test_files):
+            if not stays_inside(path):
+                raise archive.damage(f"a setup names {quoted(path)}, which is outside the tree")
+        return setup
+
+    @contextmanager
+    def _named_in_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DamagedArchive as error:
+            raise DamagedArchive(f"Task {quoted(self.id)} can't be played. {error}") from None
 
 
 def with_defects(mended: Tree, defects: Iterable[Defect]) -> Tree:

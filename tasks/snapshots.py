@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import posixpath
+import threading
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,12 +12,16 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import zstandard
+from cachetools import LRUCache, cached
 
-from code_review_env.errors import UserError
+from code_review_env.errors import UserError, quoted
+from code_review_env.sandbox import SandboxError
 
 _ID_BYTES = 20
 _NO_ID = bytes(_ID_BYTES)
 _MOST_OBJECT_BYTES = 16 << 20
+_CACHED_BYTES = 8 << 20
+_LONGEST_NAME, _LONGEST_PATH = 255, 2048  # in bytes
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError)
 
 
@@ -76,7 +82,8 @@ class Archive:
         try:
             self._zip = zipfile.ZipFile(path)
             # Now, since a copy with a hole in it would otherwise fail in the midst of an episode.
-            is_whole = self._zip.testzip() is None
+            fits = all(part.file_size <= 2 * _MOST_OBJECT_BYTES for part in self._zip.filelist)
+            is_whole = fits and self._zip.testzip() is None
         except PermissionError as error:
             raise UserError(f"{path}: {error.strerror}") from None
         except _ZIP_ERRORS:
@@ -84,7 +91,12 @@ class Archive:
         if not is_whole:
             raise UserError(f"{path} is damaged or cut short. Copy the pack's whole folder.")
         self.ids = frozenset(self._zip.namelist())
+        self._sound_trees: set[str] = set()
+        self._sound_paths: set[str] = set()
+        self._sound_files: set[str] = set()
 
+    # Tasks of one commit share their objects, and opening a pack reads those of each task.
+    @cached(LRUCache(_CACHED_BYTES, lambda data: len(data) + 500), lock=threading.Lock())
     def read(self, id_: str, *, may_refer: bool = True) -> bytes:
         try:
             member = self._zip.read(id_)
@@ -96,15 +108,63 @@ class Archive:
         except (KeyError, zstandard.ZstdError, *_ZIP_ERRORS):
             data = None
         if data is None or object_id(data) != id_:
-            raise DamagedArchive(f"{self.path} is damaged: it lacks the object {id_}.")
+            raise self.damage(f"it lacks the object {id_}")
         return data
 
     def tree(self, id_: str) -> Tree:
-        return Tree(json.loads(self.read(id_)), self.read)
+        """Its paths are safe to write below a folder, and each has an object."""
+        try:
+            ids = json.loads(self.read(id_))
+        except (ValueError, RecursionError):
+            ids = None
+        if id_ not in self._sound_trees:
+            if not (isinstance(ids, dict) and {*map(type, ids.values())} <= {str}):
+                raise self.damage(f"the object {id_} is not a tree")
+            self._check(ids)
+            self._sound_trees.add(id_)
+        return Tree(ids, self.read)
+
+    def verify(self, *trees: str) -> None:
+        """Reads their files, since only that shows an object to be what its id says."""
+        for tree in map(self.tree, trees):
+            for id_ in sorted({*tree.ids.values()} - self._sound_files):
+                self.read(id_)
+                self._sound_files.add(id_)
+
+    def damage(self, what: str) -> "DamagedArchive":
+        return DamagedArchive(f"The archive {self.path.name} is damaged: {what}.")
+
+    def _check(self, ids: Mapping[str, str]) -> None:
+        if not self.ids.issuperset(ids.values()):
+            path = next(path for path, id_ in ids.items() if id_ not in self.ids)
+            raise self.damage(f"it lacks the object {quoted(ids[path])}, for {quoted(path)}")
+        # A repository's trees have nearly the same paths.
+        for path in sorted(ids.keys() - self._sound_paths):
+            if not _is_file_path(path):
+                raise self.damage(f"a tree has the path {quoted(path)}, which no checkout can hold")
+            self._sound_paths.add(path)
+        for folder in {path.rpartition("/")[0] for path in ids}:
+            while folder:
+                if folder in ids:
+                    raise self.damage(f"a tree has {quoted(folder)} as a file and as a folder")
+                folder = posixpath.dirname(folder)
 
 
-class DamagedArchive(RuntimeError):
-    """Found during an episode, this is a fault of the server and never the agent's."""
+class DamagedArchive(SandboxError):
+    """A fault of the server, and never the agent's. Clients read it, so it names no folder."""
+
+
+def stays_inside(path: str) -> bool:
+    return not (path.startswith("/") or "\0" in path or ".." in path.split("/"))
+
+
+def _is_file_path(path: str) -> bool:
+    try:
+        encoded = path.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return False
+    names_fit = all(0 < len(name) <= _LONGEST_NAME and name != b"." for name in encoded.split(b"/"))
+    return names_fit and len(encoded) <= _LONGEST_PATH and stays_inside(path)
 
 
 def archive_path(folder: Path, repo: str) -> Path:

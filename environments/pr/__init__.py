@@ -7,15 +7,16 @@ from code_review_env.environments.auditing import Row
 from code_review_env.environments.pr import audit
 from code_review_env.environments.pr.report import PullRequestReport
 from code_review_env.environments.spec import Checked, Facts, Spec
-from code_review_env.errors import UserError
+from code_review_env.errors import UserError, quoted
 from code_review_env.graders.findings import Claim, grade_pull_request
 from code_review_env.registry import Trajectory
 from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
 from code_review_env.tasks import Entry, Pack, dependencies
 from code_review_env.tasks.edits import tree_diff
 from code_review_env.tasks.field_types import DifficultyOrAll
+from code_review_env.tasks.integrity import misfits
 from code_review_env.tasks.pull_requests import PullRequestTask
-from code_review_env.tasks.snapshots import DamagedArchive
+from code_review_env.tasks.snapshots import DamagedArchive, open_archive
 
 
 class PullRequestSpec(Spec[PullRequestTask]):
@@ -54,8 +55,12 @@ class PullRequestSpec(Spec[PullRequestTask]):
     def prepare(self, pack: Pack) -> None:
         needs = set()
         for task in (entry.task_as(PullRequestTask) for entry in pack.select(self.name)):
-            if not {task.base, task.mended, task.setup} <= task.archive.ids:
-                raise UserError(f"{task.archive.path} lacks the trees of task {task.id}.")
+            try:
+                archive = open_archive(task.archive_file)
+            except UserError as error:
+                raise UserError(f"{error} Task {quoted(task.id)} needs it.") from None
+            for misfit in misfits(task, archive):
+                raise UserError(f"{archive.path}: task {quoted(task.id)}: {misfit}")
             needs.add(task.requirements)
         for pins in needs:
             dependencies.installed(pins)
@@ -68,6 +73,10 @@ class PullRequestSpec(Spec[PullRequestTask]):
 
     def check(self, task: PullRequestTask, result: Checked) -> None:
         try:
+            if faults := [*misfits(task, task.archive)]:
+                result.faults += faults
+                return
+            task.archive.verify(task.base, task.mended)
             if task.diff != tree_diff(task.tree("base"), task.tree("head")):
                 result.faults.append("its diff is not that of its trees")
             oracle = [Claim(d.path, d.lines[0], d.witness) for d in task.defects]
