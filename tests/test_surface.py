@@ -1,6 +1,7 @@
-"""What users' programs could name at af5cf8a is still there. Additions are free.
+"""What users' programs could name in a release is still there. Additions are free.
 
-The files in `data/surface-af5cf8a.*` are frozen: mend the code, never the list.
+The files `data/surface-*` are frozen: mend the code, never the list. Each holds what its release
+added or changed. `docs/api.md` says which names are public.
 """
 
 import argparse
@@ -16,10 +17,23 @@ from importlib import import_module
 from inspect import Parameter
 
 import pytest
-from support import ROOT
+from support import ROOT, call
 
 DATA = ROOT / "tests" / "data"
-FROZEN = json.loads((DATA / "surface-af5cf8a.json").read_text())
+FAULTY_PULL_REQUEST = "pr-03cfccaa88d2"
+RELEASES = ("af5cf8a", "4fdaacd")
+SURFACES = [json.loads((DATA / f"surface-{release}.json").read_text()) for release in RELEASES]
+
+
+def released(part, key=None):
+    """The items or keys of a part, or of one key in it, from every release."""
+    parts = (surface.get(part, {}) for surface in SURFACES)
+    found = parts if key is None else (keyed.get(key, ()) for keyed in parts)
+    return list(dict.fromkeys(item for items in found for item in items))
+
+
+def released_pairs(mappings):
+    return [pair for mapping in mappings for pair in mapping.items()]
 
 
 def assert_kept(frozen, present):
@@ -74,13 +88,13 @@ def takes_the_same_calls(old, new):
     )
 
 
-@pytest.mark.parametrize("module", FROZEN["names"])
+@pytest.mark.parametrize("module", released("names"))
 def test_names_and_signatures(module):
     faults = []
-    for name, old in FROZEN["names"][module].items():
+    for name, old in released_pairs(surface["names"].get(module, {}) for surface in SURFACES):
         try:
             new = parameters(find(module, name))
-        except AttributeError:
+        except (AttributeError, ImportError):
             faults.append(f"{name} is gone")
             continue
         if old is not None and (new is None or not takes_the_same_calls(old, new)):
@@ -88,16 +102,16 @@ def test_names_and_signatures(module):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.parametrize("module", FROZEN["exports"])
+@pytest.mark.parametrize("module", released("exports"))
 def test_exports(module):
-    assert_kept(FROZEN["exports"][module], find(module, "__all__"))
+    assert_kept(released("exports", module), find(module, "__all__"))
 
 
 @pytest.mark.slow
 def test_paths_as_used_from_a_checkout():
     program = (
         "from pkgutil import resolve_name\n"
-        f"assert all(callable(resolve_name(path)) for path in {FROZEN['checkout']})"
+        f"assert all(callable(resolve_name(path)) for path in {released('checkout')})"
     )
     subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
 
@@ -153,8 +167,12 @@ def episode_facts(http):
     """The keys inside the fields that a schema leaves open."""
     facts = key_paths(http.get("/tasks").json(), "tasks")
     actions = {"review": {"action_type": "approve"}, "fix": {"fixed_code": "x = 1"}}
-    for env, action in {**actions, "refactor": {"code": "x = 1"}}.items():
-        facts |= key_paths(http.post("/reset", json={"env": env}).json(), f"{env} reset")
+    actions |= {"refactor": {"code": "x = 1"}, "pr": call("submit", verdict="approve")}
+    chosen = {"pr": {"task_id": FAULTY_PULL_REQUEST}}
+    for env, action in actions.items():
+        facts |= key_paths(
+            http.post("/reset", json={"env": env, **chosen.get(env, {})}).json(), f"{env} reset"
+        )
         facts |= key_paths(http.post("/step", json={"action": action}).json(), f"{env} step")
         facts |= key_paths(http.get("/state").json(), f"{env} state")
     return facts
@@ -173,9 +191,9 @@ def metric_facts(http):
     }
 
 
-@pytest.mark.parametrize("model", FROZEN["wire"])
+@pytest.mark.parametrize("model", released("wire"))
 def test_wire_fields_and_reset_arguments(model):
-    assert_kept(FROZEN["wire"][model], schema_facts(find("models", model).model_json_schema()))
+    assert_kept(released("wire", model), schema_facts(find("models", model).model_json_schema()))
 
 
 @pytest.mark.parametrize(
@@ -183,14 +201,23 @@ def test_wire_fields_and_reset_arguments(model):
     [("routes", route_facts), ("episodes", episode_facts), ("metrics", metric_facts)],
 )
 def test_the_server(http, part, read):
-    assert_kept(FROZEN[part], read(http))
+    assert_kept(released(part), read(http))
+
+
+def tool_facts():
+    tools = find("environments.pr.tools", "TOOLS")
+    return {fact for t in tools for fact in (t.name, *schema_facts(t.model_json_schema(), t.name))}
+
+
+def test_tools_and_their_arguments():
+    assert_kept(released("tools"), tool_facts())
 
 
 def test_routes_that_openapi_leaves_out(http, url):
     from websockets.sync.client import connect
 
-    assert [path for path in FROZEN["pages"] if http.get(path).is_error] == []
-    for path in FROZEN["websockets"]:
+    assert [path for path in released("pages") if http.get(path).is_error] == []
+    for path in released("websockets"):
         with connect(url.replace("http", "ws") + path):
             pass
 
@@ -228,22 +255,22 @@ def command_facts(parser, at=""):
     return facts
 
 
-@pytest.mark.parametrize("module", FROZEN["commands"])
+@pytest.mark.parametrize("module", released("commands"))
 def test_commands_and_flags(module):
-    assert_kept(FROZEN["commands"][module], command_facts(parser_of(module)))
+    assert_kept(released("commands", module), command_facts(parser_of(module)))
 
 
 def test_installed_scripts():
     import tomllib
 
     scripts = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
-    assert_kept(FROZEN["scripts"], scripts)
+    assert_kept(released("scripts"), scripts)
 
 
-@pytest.mark.parametrize("variable", FROZEN["settings"])
-def test_a_setting_is_read_from_its_variable(monkeypatch, variable):
+@pytest.mark.parametrize(("variable", "setting"), released_pairs(s["settings"] for s in SURFACES))
+def test_a_setting_is_read_from_its_variable(monkeypatch, variable, setting):
     settings = find("server.settings", "Settings")
-    field, value = FROZEN["settings"][variable]
+    field, value = setting
     monkeypatch.setenv(variable, value)
     assert settings.load() == settings(**{field: value}) != settings()
 
@@ -252,21 +279,23 @@ def test_the_other_variables_are_still_named():
     folders = [path.parent for path in ROOT.glob("*/__init__.py")]
     files = [*ROOT.glob("*.py"), *(path for folder in folders for path in folder.rglob("*.py"))]
     nodes = (node for path in files for node in ast.walk(ast.parse(path.read_text())))
-    assert_kept(FROZEN["variables"], (n.value for n in nodes if isinstance(n, ast.Constant)))
+    assert_kept(released("variables"), (n.value for n in nodes if isinstance(n, ast.Constant)))
 
 
 def test_the_keys_of_a_report(cli):
-    run = DATA / "run-format-1.jsonl"
-    assert_kept(FROZEN["report"], key_paths(json.loads(cli("report", "--json", run, run)[1])))
+    runs = [DATA / f"run-format-{number}.jsonl" for number in (1, 2)]
+    reports = [json.loads(cli("report", "--json", run, run)[1]) for run in runs]
+    assert_kept(released("report"), key_paths(reports))
 
 
 def task_facts():
-    open_pack = find("tasks", "open_pack")
-    return {f"{p} {e.env} {e.split} {e.id}" for p in ("classic", "synth") for e in open_pack(p)}
+    open_pack, packs = find("tasks", "open_pack"), ("classic", "synth", "projects")
+    return {f"{p} {e.env} {e.split} {e.id}" for p in packs for e in open_pack(p)}
 
 
-def test_built_in_tasks():
-    listed = lzma.decompress((DATA / "surface-af5cf8a.tasks.xz").read_bytes())
+@pytest.mark.parametrize("release", RELEASES)
+def test_built_in_tasks(release):
+    listed = lzma.decompress((DATA / f"surface-{release}.tasks.xz").read_bytes())
     assert_kept(listed.decode().splitlines(), task_facts())
 
 
@@ -282,6 +311,12 @@ def test_it_notices_a_lost_flag(monkeypatch):
     monkeypatch.setattr(argparse.ArgumentParser, "add_argument", add_all_but_html)
     with pytest.raises(AssertionError, match="report --html"):
         test_commands_and_flags("cli")
+
+
+def test_it_notices_a_module_that_moved_without_its_old_path(monkeypatch):
+    monkeypatch.setitem(sys.modules, "code_review_env.graders.workspace", None)
+    with pytest.raises(AssertionError, match="workspace_of is gone"):
+        test_names_and_signatures("graders.workspace")
 
 
 def test_it_notices_a_lost_field(monkeypatch):

@@ -1,16 +1,20 @@
-"""Scores stay comparable with those of af5cf8a: the same ids and diffs, and the same rewards."""
+"""Scores stay comparable across releases: the same ids and diffs, and the same rewards."""
 
 import hashlib
 import json
 from itertools import cycle
 
 import pytest
-from support import right_action
+from support import ROOT, call, right_action
 
 from code_review_env.server.environments import CodeReviewEnvironment
 from code_review_env.tasks import Pack, open_pack
 
-DIGESTS = {"classic": "bdebc9564e1217c8", "synth": "7c2fe0a5323443eb"}
+DIGESTS = {
+    "classic": "bdebc9564e1217c8",
+    "synth": "7c2fe0a5323443eb",
+    "projects": "f452b3cba022354c",
+}
 REWARDS = {
     ("classic", "review"): "7f9d770f4c348a2b",
     ("classic", "fix"): "8f80083a8ed72a9c",
@@ -19,6 +23,8 @@ REWARDS = {
     ("synth", "fix"): "4f49af2dfb1601dc",
     ("synth", "refactor"): "93298d8cb783ad97",
 }
+# Frozen: for a sample of `projects`, the right findings and what 4fdaacd paid for their `reviews`.
+PULL_REQUESTS = json.loads((ROOT / "tests/data/rewards-4fdaacd.json").read_text())
 
 
 def test_the_review_rows_of_synth_are_those_released():
@@ -65,3 +71,35 @@ def test_digests(pack):
 @pytest.mark.parametrize(("pack", "env"), REWARDS)
 def test_rewards(pack, env):
     assert rewards_hash(pack, env) == REWARDS[pack, env]
+
+
+def reviews(findings):
+    """A sound pull request has no right findings, and earns only by `approve`."""
+    astray = {"path": "README.md", "line": 1}
+    lists = {
+        "proved": findings,
+        "located": [{**finding, "reproducer": ""} for finding in findings],
+        "always fails": [{**finding, "reproducer": "assert False"} for finding in findings],
+        "misplaced": [finding | astray for finding in findings] or [astray],
+        "first and a stray": [*findings[:1], astray],
+    }
+    refusals = {
+        name: call("submit", verdict="request_changes", findings=listed)
+        for name, listed in lists.items()
+    }
+    return refusals | {"approve": call("submit", verdict="approve")}
+
+
+def paid_for(task_id, findings):
+    environment, paid = CodeReviewEnvironment(), {}
+    for name, review in reviews(findings).items():
+        environment.reset(pack="projects", task_id=task_id)
+        paid[name] = round(environment.step(review).reward, 9)
+    return paid
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task_id", PULL_REQUESTS)
+def test_rewards_of_pull_requests(task_id):
+    released = PULL_REQUESTS[task_id]
+    assert paid_for(task_id, released["findings"]) == released["rewards"]
