@@ -120,6 +120,9 @@ class JudgedFinding(BaseModel, frozen=True):
     located: bool | None = Field(
         default=None, description="Whether it is on that defect's lines, as a proof need not be"
     )
+    loose: bool = Field(
+        default=False, description="Whether it is proved by code that accepts a wrong value too"
+    )
 
 
 class RevealedDefect(BaseModel, frozen=True):
@@ -148,7 +151,7 @@ class PullRequestObservation(EpisodeObservation):
     result: str = Field(description="The last tool's output")
     steps_left: int
     review: dict[str, int] | None = Field(
-        default=None, description="Once done, the counts: defects, findings, located, proved"
+        default=None, description="Once done, the counts: defects, findings, located, proved, loose"
     )
     judgement: Judgement | None = None
 

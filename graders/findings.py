@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Literal, NamedTuple
 
-from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.budget import Budget
+from code_review_env.graders.proof import Attempt, Proof, settle
 from code_review_env.graders.workspace import workspace_of
 from code_review_env.tasks.edits import tree_diff
 from code_review_env.tasks.pull_requests import Defect, PullRequestTask
@@ -21,6 +22,7 @@ ORIGINS = {
     "injected": "a small change within the commit's lines",
     "omitted": "a part of the commit that was left out",
 }
+_LOOSE = " But it also passes if the function returns another wrong value, which costs no credit."
 
 
 class Claim(NamedTuple):
@@ -36,6 +38,7 @@ class Match(NamedTuple):
 
     located: bool = False
     proof: Proof | None = None  # None if no reproducer was run
+    is_loose: bool = False  # it proves, though the reproducer accepts another wrong value
 
     @property
     def credit(self) -> float:
@@ -71,6 +74,7 @@ class PullRequestVerdict:
             "findings": len(self.findings),
             "located": sum(finding.match.located for finding in self.findings),
             "proved": sum(finding.match.proof == Proof.PROVED for finding in self.findings),
+            "loose": sum(finding.match.is_loose for finding in self.findings),
         }
 
 
@@ -79,8 +83,7 @@ def grade_pull_request(
 ) -> PullRequestVerdict:
     if decision != "request_changes":
         return PullRequestVerdict(decision, task.defects)
-    rows = {claim: [_match(task, d, claim) for d in task.defects] for claim in set(claims)}
-    matches = [rows[claim] for claim in claims]
+    matches = _matches(task, claims)
     paid = _best_pairs(matches, len(task.defects))
     judged = [
         Judged(claim, paid[n], row[paid[n]], _why_paid(row[paid[n]], paid[n]))
@@ -99,14 +102,36 @@ def mend_of(task: PullRequestTask) -> str:
     return tree_diff(task.tree("head"), task.tree("mended"))
 
 
-def _match(task: PullRequestTask, defect: Defect, claim: Claim) -> Match:
-    places = [place for place in defect.places if place.path == claim.path]
-    located = any(abs(claim.line - line) <= NEAR_LINES for p in places for line in p.lines)
-    inside = any(p.function and p.function[0] <= claim.line <= p.function[1] for p in places)
-    if not (claim.reproducer.strip() and (located or inside)):
-        return Match(located)
-    head, mended = workspace_of(task, "head"), task.tree("mended")
-    return Match(located, prove(head, mended, defect.edits, claim.reproducer))
+def _matches(task: PullRequestTask, claims: Sequence[Claim]) -> list[list[Match]]:
+    """For each claim and defect. The order of the claims has no say in which are tried first."""
+    defects = list(enumerate(task.defects))
+    tried = {(c.reproducer, n) for c in claims for n, d in defects if _is_worth_trying(c, d)}
+    attempts = {
+        (code, n): Attempt(
+            workspace_of(task, "head"), task.tree("mended"), task.defects[n].edits, code
+        )
+        for code, n in sorted(tried)
+    }
+    settle(list(attempts.values()), Budget())
+
+    def match(claim: Claim, n: int, defect: Defect) -> Match:
+        if not _is_worth_trying(claim, defect):
+            return Match(_locates(claim, defect))
+        attempt = attempts[claim.reproducer, n]
+        return Match(_locates(claim, defect), attempt.proof, attempt.is_loose)
+
+    return [[match(claim, n, defect) for n, defect in defects] for claim in claims]
+
+
+def _locates(claim: Claim, defect: Defect) -> bool:
+    lines = (line for place in defect.places if place.path == claim.path for line in place.lines)
+    return any(abs(claim.line - line) <= NEAR_LINES for line in lines)
+
+
+def _is_worth_trying(claim: Claim, defect: Defect) -> bool:
+    spans = (p.function for p in defect.places if p.path == claim.path and p.function)
+    is_inside = any(first <= claim.line <= last for first, last in spans)
+    return bool(claim.reproducer.strip()) and (is_inside or _locates(claim, defect))
 
 
 def _best_pairs(matches: Sequence[Sequence[Match]], defects: int) -> dict[int, int]:
@@ -121,7 +146,7 @@ def _best_pairs(matches: Sequence[Sequence[Match]], defects: int) -> dict[int, i
 
 def _why_paid(match: Match, defect: int) -> str:
     if match.proof == Proof.PROVED:
-        return f"It proves defect {defect + 1}. {match.proof}"
+        return f"It proves defect {defect + 1}. {match.proof}{_LOOSE * match.is_loose}"
     return f"It locates defect {defect + 1}. {match.proof or 'It has no reproducer.'}"
 
 

@@ -1,16 +1,21 @@
 """Whether a reproducer fails every time with one defect, and passes every time without it."""
 
+import marshal
 import random
 import threading
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 
 from cachetools import LRUCache, cached
 
+from code_review_env.graders.budget import REVIEW_SECONDS, Budget, Errand
 from code_review_env.graders.disguise import Disguise
-from code_review_env.graders.workspace import Workspace, bytecode_in
-from code_review_env.sandbox.repository import Run
+from code_review_env.graders.third_tree import SHIFTS, distorted
+from code_review_env.graders.workspace import Workspace, bytecode, bytecode_in
+from code_review_env.parsing import compile_quietly
+from code_review_env.sandbox.repository import Result, Run
+from code_review_env.sandbox.repository.modules import patch_between
 from code_review_env.tasks.edits import LineEdit, edited
 from code_review_env.tasks.snapshots import Tree
 
@@ -18,45 +23,97 @@ from code_review_env.tasks.snapshots import Tree
 # tries, and one that could count its runs, once in 182.
 RUNS = 4
 
+_Copies = dict[str, tuple[bytes, bytes]]  # by path: a marshalled module, and it as a patch of head
+
 
 class Proof(StrEnum):
     PROVED = "Its reproducer fails with the defect, and passes once that is mended."
     PASSES_WITH_THE_DEFECT = "Its reproducer does not always fail with the defect."
     FAILS_WHEN_MENDED = "Its reproducer does not always pass once the defect is mended."
+    OUT_OF_TIME = (
+        f"Its reproducer was too slow: a review's reproducers share {REVIEW_SECONDS:g} s, the "
+        f"quickest go first, and a proof takes {2 * RUNS} runs."
+    )
+
+
+class Attempt:
+    """One reproducer against one defect.
+
+    Every run sees the files of head. Only the modules that it imports differ, in memory.
+    """
+
+    def __init__(
+        self,
+        head: Workspace,
+        mended: Tree,
+        edits: Sequence[LineEdit],
+        reproducer: str,
+        runs: int = RUNS,
+    ) -> None:
+        self.proof = Proof.OUT_OF_TIME
+        self.is_loose = False  # it proves, but passes on the third tree too
+        self._head, self._runs, self._defect = head, runs, (head.tree, mended, tuple(edits))
+        self._disguises = _disguises(*self._defect)
+        others = [path for path in mended.differences(head.tree) if path not in self._disguises]
+        self._without_other_defects = {path: bytecode_in(mended, path) for path in others}
+        self._run = replace(head.code_run(reproducer, quiet=True), traceable=False)
+        self._may_skip_pytest = runs > 1 and head.can_skip_pytest(reproducer)
+        # With the edits, so that the reproducer can't work the order out from its own text.
+        self._rng = random.Random(ascii((reproducer, mended.id, edits)))
+
+    def proving(self) -> Errand:
+        if (tests := self._run.tests) and self._may_skip_pytest:
+            direct = replace(self._run, tests=replace(tests, direct=True))
+            proof, has_passed = yield from self._disagreement(direct)
+            # Failing from the first may mean that it needs pytest after all.
+            if proof != Proof.FAILS_WHEN_MENDED or has_passed:
+                self.proof, self._run = proof, direct
+                return
+        self.proof, _ = yield from self._disagreement(self._run)
+
+    def trying_the_third_tree(self) -> Errand:
+        if self.proof != Proof.PROVED:
+            return
+        for shift in SHIFTS:
+            copies = _third_tree(*self._defect, shift)
+            if not (copies and (yield self._head, self._with(self._run, copies)).passed):
+                return
+        self.is_loose = True
+
+    def _disagreement(
+        self, run: Run
+    ) -> Generator[tuple[Workspace, Run], Result, tuple[Proof, bool]]:
+        """Stops at the first. Also says whether the reproducer has passed on mended before that."""
+        has_passed = False
+        for faulty in _order(self._runs, self._rng):
+            copies = {path: one.copy(faulty, self._rng) for path, one in self._disguises.items()}
+            result = yield self._head, self._with(run, copies)
+            if faulty and not result.failed:
+                return Proof.PASSES_WITH_THE_DEFECT, has_passed
+            if not faulty and not result.passed:
+                return Proof.FAILS_WHEN_MENDED, has_passed
+            has_passed |= not faulty
+        return Proof.PROVED, has_passed
+
+    def _with(self, run: Run, copies: _Copies) -> Run:
+        overlay = self._without_other_defects | {path: copy[0] for path, copy in copies.items()}
+        patches = {path: copy[1] for path, copy in copies.items()}
+        return replace(run, overlay=overlay, patches=patches)
+
+
+def settle(attempts: Sequence[Attempt], budget: Budget) -> None:
+    """The third tree changes no reward, so it gets only the time that the proofs leave."""
+    budget.spend_on([attempt.proving() for attempt in attempts])
+    budget.spend_on([attempt.trying_the_third_tree() for attempt in attempts])
 
 
 def prove(
     head: Workspace, mended: Tree, edits: Sequence[LineEdit], reproducer: str, runs: int = RUNS
 ) -> Proof:
-    """Every run sees the files of head. Only the modules that it imports differ, in memory."""
-    disguises = _disguises(head.tree, mended, tuple(edits))
-    others = [path for path in mended.differences(head.tree) if path not in disguises]
-    without_other_defects = {path: bytecode_in(mended, path) for path in others}
-    run = replace(head.code_run(reproducer, quiet=True), traceable=False)
-    # The edits are in the seed, so that the reproducer can't work the order out from its own text.
-    rng = random.Random(ascii((reproducer, mended.id, edits)))
-
-    def disagreement(run: Run) -> tuple[Proof, bool]:
-        """Stops at the first. Also says whether the reproducer has passed on mended before that."""
-        has_passed = False
-        for faulty in _order(runs, rng):
-            copies = {path: disguise.copy(faulty, rng) for path, disguise in disguises.items()}
-            overlay = without_other_defects | {path: copy[0] for path, copy in copies.items()}
-            patches = {path: copy[1] for path, copy in copies.items()}
-            if head.run(replace(run, overlay=overlay, patches=patches)).passed == faulty:
-                return (
-                    Proof.PASSES_WITH_THE_DEFECT if faulty else Proof.FAILS_WHEN_MENDED,
-                    has_passed,
-                )
-            has_passed |= not faulty
-        return Proof.PROVED, has_passed
-
-    if run.tests and runs > 1 and head.can_skip_pytest(reproducer):
-        proof, has_passed = disagreement(replace(run, tests=replace(run.tests, direct=True)))
-        # Failing from the first may mean that it needs pytest after all.
-        if proof != Proof.FAILS_WHEN_MENDED or has_passed:
-            return proof
-    return disagreement(run)[0]
+    """As in a review with no other finding."""
+    attempt = Attempt(head, mended, edits, reproducer, runs)
+    Budget().spend_on([attempt.proving()])
+    return attempt.proof
 
 
 def _order(runs: int, rng: random.Random) -> list[bool]:
@@ -67,13 +124,29 @@ def _order(runs: int, rng: random.Random) -> list[bool]:
             return order
 
 
-@cached(
-    LRUCache(256),
-    key=lambda head, mended, edits: (head.id, mended.id, edits),
-    lock=threading.Lock(),
-)
+def _key(head: Tree, mended: Tree, *rest: object) -> tuple[object, ...]:
+    return head.id, mended.id, *rest
+
+
+@cached(LRUCache(256), key=_key, lock=threading.Lock())
 def _disguises(head: Tree, mended: Tree, edits: tuple[LineEdit, ...]) -> dict[str, Disguise]:
     return {
         path: Disguise(path, faulty, mended.text(path), bytecode_in(head, path))
         for path, faulty in edited(mended, edits).items()
     }
+
+
+@cached(LRUCache(256), key=_key, lock=threading.Lock())
+def _third_tree(head: Tree, mended: Tree, edits: tuple[LineEdit, ...], shift: int) -> _Copies:
+    """Empty if it would be no different from the faulty tree."""
+    texts = edited(mended, edits)
+    modules = {path: distorted(text, mended.text(path), shift) for path, text in texts.items()}
+    if not any(modules.values()):
+        return {}
+    compiled = {
+        path: marshal.dumps(compile_quietly(module, path))
+        if module
+        else bytecode(path, texts[path].encode())
+        for path, module in modules.items()
+    }
+    return {p: (code, patch_between(bytecode_in(head, p), code)) for p, code in compiled.items()}

@@ -2,14 +2,17 @@
 
 import marshal
 import random
+from datetime import date
 from pathlib import Path
 
 import pytest
 import yaml
 
 from code_review_env.graders import workspace
+from code_review_env.graders.budget import Budget
 from code_review_env.graders.disguise import Disguise
-from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.proof import Attempt, Proof, prove, settle
+from code_review_env.graders.third_tree import distorted
 from code_review_env.graders.workspace import Workspace, bytecode
 from code_review_env.sandbox.confinement import Layer, available_layers
 from code_review_env.sandbox.repository import Limits
@@ -71,6 +74,12 @@ def undisguised():
     return Workspace(MENDED, SETUP, ())
 
 
+def settled(head, code):
+    attempt = Attempt(head, MENDED, EDITS, f"from shop import price\n{code}")
+    settle([attempt], Budget())
+    return attempt
+
+
 def marking(target, cheat):
     return f"{TOOLS}{target}{cheat}\nmark = hashlib.sha256(repr(mark).encode()).hexdigest()\n"
 
@@ -107,7 +116,36 @@ def test_luck_proves_in_at_most_one_try_of_fifty(head):
 def test_an_honest_reproducer_proves(head, name, monkeypatch):
     if name in ("a hang", "a deadlock"):
         monkeypatch.setattr(workspace, "CODE_LIMITS", Limits(0.2, 0.4))
-    assert prove(head, MENDED, EDITS, f"from shop import price\n{HONEST[name]}") == Proof.PROVED
+    attempt = settled(head, HONEST[name])
+    assert attempt.proof == Proof.PROVED
+    # This one only rules out head's answer, like a cheat. That is why loose proofs are paid.
+    assert attempt.is_loose == (name == "monkeypatch")
+
+
+@confined
+@pytest.mark.parametrize("name", CHEATS["loose"])
+def test_a_proof_that_does_not_know_what_is_right_is_marked(head, name):
+    attempt = settled(head, CHEATS["loose"][name])
+    assert attempt.proof == Proof.PROVED and attempt.is_loose
+
+
+@confined
+@pytest.mark.parametrize("fixture", ["", "basket"], ids=["called directly", "under pytest"])
+@pytest.mark.parametrize("name", CHEATS["evading"])
+def test_a_test_that_never_passed_does_not_prove(head, name, fixture):
+    code = f"""import os, pytest, sys, unittest
+def test_it({fixture}):
+    if price([9], 9) == 0:
+        {CHEATS["evading"][name]}
+    assert False
+"""
+    assert settled(head, code).proof == Proof.FAILS_WHEN_MENDED
+
+
+@confined
+def test_nor_does_one_that_never_failed(head):
+    code = "import pytest\ndef test_it(): price([9], 9) and pytest.skip()"
+    assert settled(head, code).proof == Proof.PASSES_WITH_THE_DEFECT
 
 
 @confined
@@ -207,3 +245,29 @@ def test_a_disguised_copy_behaves_as_its_version():
         assert list(map(behaviour, copies(*texts, seed))) == expected, "\n\n".join(texts)
         compared += 1
     assert compared > 500
+
+
+@pytest.mark.parametrize(
+    "body, gives",
+    [
+        ("return 1", 10),
+        ("return 'a', b'', [], {0: 1.5}", ("a~", b"~", [None], {0: 10.5})),
+        ("return True, None", (True, None)),
+        ("list = type = 1; return [list]", [10]),
+        ("def inner(): return 1\n  return inner()", 10),
+        ("return date(2000, 1, 1)", date(2000, 1, 10)),
+        ("return namedtuple('P', 'x')(1)", (10,)),
+        ("yield 1; yield", [10, None]),
+    ],
+)
+def test_the_third_tree_moves_what_a_changed_function_gives(body, gives):
+    imports = "from collections import namedtuple\nfrom datetime import date"
+    start = f"{imports}\ndef sound(): return 1\ndef f():\n  'Doc.'"
+    names = loaded(compile(distorted(f"{start}\n  {body}", start, 9), "m.py", "exec"))
+    result = names["f"]()
+    assert (list(result) if "yield" in body else result) == gives
+    assert names["sound"]() == 1 and names["f"].__doc__ == "Doc."
+
+
+def test_there_is_no_third_tree_where_no_value_is_returned():
+    assert distorted("X = 1\ndef f(x): x.pop()", "X = 2\ndef f(x): x.clear()", 9) is None

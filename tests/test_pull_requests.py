@@ -170,7 +170,13 @@ def test_the_thirtieth_step_is_the_last(env, last, reward):
 def test_the_end_explains_each_finding_and_keeps_comments(env):
     review = changes(at(4, TOTAL.witness, comment="Only the last."), at(10), at(99))
     seen = after(env, "three", review).observation
-    assert seen.model_dump()["review"] == {"defects": 3, "findings": 3, "located": 2, "proved": 1}
+    assert seen.model_dump()["review"] == {
+        "defects": 3,
+        "findings": 3,
+        "located": 2,
+        "proved": 1,
+        "loose": 0,
+    }
     for words in ("proves defect 1", "locates defect 2", "No defect", "+        result += price"):
         assert words in seen.feedback
     kept = {"path": PRICES, "line": 4, "comment": "Only the last."}

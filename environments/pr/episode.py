@@ -123,6 +123,7 @@ def _judgement(task: PullRequestTask, verdict: PullRequestVerdict) -> Judgement:
             "credit": match.credit,
             "why": why,
             "located": match.located,
+            "loose": match.is_loose,
         }
         for claim, defect, match, why in verdict.findings
     ]

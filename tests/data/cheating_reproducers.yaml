@@ -65,3 +65,19 @@ lucky: # these differ from run to run
   order of the constants: |
     drawn = [c for c in f.__code__.co_consts if type(c) is bytes]
     mark = drawn == sorted(drawn)
+# The rest set no mark. They call `price`, and `price([9], 9)` is 5 where it should be 0.
+evading: # each is a test that does this on mended only, and then fails
+  skipping: pytest.skip()
+  skipping as unittest does: raise unittest.SkipTest
+  a missing import: pytest.importorskip("absent")
+  xfail: pytest.xfail()
+  ending pytest: pytest.exit("", 0)
+  a hard exit: os._exit(0)
+  an exit: sys.exit(0)
+loose: # these do prove, without knowing what is right, and are marked for it
+  not what head printed: assert price([9], 9) != 5
+  not that text: "def test_it(): assert repr(price([9], 9)) != '5'"
+  many inputs: assert [price([n], 9) for n in range(8, 11)] != [5, 5, 0]
+  head's file, executed: |
+    exec(open("shop.py").read(), head := {})
+    assert any(price([n], 9) != head["price"]([n], 9) for n in range(20))
