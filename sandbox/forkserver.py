@@ -17,7 +17,7 @@ import sys
 from itertools import islice
 from os import _exit, dup2
 
-from code_review_env.sandbox import child, heap, machine_code, protocol, stand_ins
+from code_review_env.sandbox import child, protocol, stand_ins
 from code_review_env.sandbox.child import CHANNEL, serve
 from code_review_env.sandbox.preload import preload
 
@@ -52,14 +52,12 @@ def main() -> None:
     _, size = protocol.read_header(orders.recv(protocol.HEADER_BYTES, _socket.MSG_WAITALL))
     plan = marshal.loads(orders.recv(size, _socket.MSG_WAITALL))
     preload(plan["modules"], plan["is_largest"], plan["seed"])
-    machine_code.remap()
     if plan["filter"]:
         stand_ins.install()
     sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
     _confine_self(plan)
     _rehearse()
     gc.collect()
-    heap.fill_holes()
     child_calls = _child_calls(plan)
     gc.freeze()
 

@@ -33,7 +33,7 @@ _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT", "SIGQUIT")
 
 # A fork server's modules, each after those that it imports. It is sent their bytecode, since
 # compiling them would leave it larger. Empty packages keep their neighbours out.
-_MODULES = "protocol codec child heap machine_code preload stand_ins forkserver"
+_MODULES = "protocol codec child preload stand_ins forkserver"
 _BOOT = """
 import _socket, marshal, sys
 for name in ("code_review_env", "code_review_env.sandbox"):

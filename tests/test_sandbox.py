@@ -19,7 +19,6 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
     confinement,
-    machine_code,
     runner,
 )
 from code_review_env.sandbox.codec import encode
@@ -212,30 +211,6 @@ def test_a_batch_that_takes_many_reads_arrives_whole():
         question = Expression("len(result), result[-1]", encode("a" * size + "z"))
         report = SANDBOX.run(Job("", [[question], [question]]))
         assert [outcome.value() for outcome in report.outcomes] == [(size + 1, "z")] * 2
-
-
-def test_the_interpreters_code_stays_read_only(confined_by):
-    code = """import sys
-ctypes = sys.modules["ctypes"]  # importing it would pick a larger fork server
-address = ctypes.cast(ctypes.pythonapi.PyEval_EvalCode, ctypes.c_void_p).value
-for span, rights, *_ in map(str.split, open("/proc/self/maps")):
-    if address in range(*(int(bound, 16) for bound in span.split("-"))):
-        break"""
-    assert evaluate(confined_by(), code, "rights") == "r-xp"
-
-
-def test_code_is_joined_only_to_read_only_neighbours_from_its_own_file():
-    maps = b"""1000-2000 r--p 0 fe:00 7 /a b.so
-2000-4000 r-xp 1000 fe:00 7 /a b.so
-4000-5000 r--p 3000 fe:00 7 /a b.so
-5000-6000 r--p 3000 fe:00 7 /a b.so
-6000-7000 r-xp 0 fe:00 8 /c.so
-7000-8000 rw-p 1000 fe:00 8 /c.so
-8000-9000 r-xp 0 fe:00 9 /d.so
-a000-b000 r--p 1000 fe:00 9 /d.so
-b000-c000 r-xp 0 00:00 0 [vdso]
-"""
-    assert machine_code.code_spans(maps) == [(0x1000, 0x5000), (0x6000, 0x7000), (0x8000, 0x9000)]
 
 
 def test_a_child_may_use_nearly_all_of_its_memory_limit():
