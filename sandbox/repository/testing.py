@@ -9,14 +9,11 @@ import random
 import signal
 import sys
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import _pytest.config
-import _pytest.fixtures
-import _pytest.terminal
 import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
 
@@ -27,24 +24,17 @@ from code_review_env.sandbox.repository.reproducers import FILENAME, Job, Pause,
 # They need a terminal or a writable tree, or collect garbage at the end of every run.
 _OFF = """cacheprovider stepwise faulthandler pastebin junitxml doctest setupplan
 unraisableexception threadexception"""
-_BLOCKED = [f"-pno:{name}" for name in _OFF.split()]
 # A repository's settings may name plugins that are absent, or make new warnings into errors.
 _SETTINGS = """addopts= filterwarnings= required_plugins= minversion=0 strict=false log_cli=false
 strict_config=false strict_markers=false log_file= console_output_style=classic"""
-# Set beforehand, since pytest parses its arguments four times over.
-_DEFAULTS = {
-    "override_ini": _SETTINGS.split(),
-    "assertmode": "plain",
-    "continue_on_collection_errors": True,
-    "disable_warnings": True,
-    "no_header": True,
-    "color": "no",
-    "verbose": -1,
-}
+_ARGUMENTS = [
+    *(f"-pno:{name}" for name in _OFF.split()),
+    *(f"-o{setting}" for setting in _SETTINGS.split()),
+    *("--assert=plain", "--continue-on-collection-errors"),
+    *("--disable-warnings", "--no-header", "--color=no", "--quiet"),
+]
 _GARBAGE_BATCH = 20_000  # Python's own 700 has it search a growing session over and over
 _SLEEP_FACTOR = 5  # a test may sleep this many times as long as it may compute
-
-_prepared: list[Any] = []
 
 
 def warm_up(folder: str) -> None:
@@ -53,42 +43,16 @@ def warm_up(folder: str) -> None:
     example.write_text("def test_passes(tmp_path): pass\ndef test_fails(): assert False\n")
     import_path = sys.path[:]
     places = [f"--rootdir={folder}", f"--basetemp={folder}/tmp", f"--config-file={os.devnull}"]
-    _pytest.config.get_config(_BLOCKED)  # which imports the plugins
-    _look_for_fixtures_only_where_they_are()
     for _ in range(3):  # until the interpreter has specialised the code
-        pytest.main([*_BLOCKED, "--assert=plain", *places, f"--confcutdir={folder}", str(example)])
+        pytest.main([*_ARGUMENTS, *places, f"--confcutdir={folder}", str(example)])
     sys.path[:] = import_path
     del sys.modules[example.stem]
-    _prepared.append(config := _pytest.config.get_config(_BLOCKED))
-    config.pluginmanager.register(fixtures, "stand-ins")
-    vars(config.option).update(_DEFAULTS)
-
-
-def _look_for_fixtures_only_where_they_are() -> None:
-    """pytest inspects every attribute of its own thirty plugins, of which a few have fixtures."""
-    manager: Any = _pytest.fixtures.FixtureManager
-    inspect_plugin, fixture_type = manager.pytest_plugin_registered, type(pytest.fixture(lambda: 0))
-    plain = {
-        name
-        for name, module in sys.modules.items()
-        if name.startswith(("_pytest.", __name__))
-        and not any(isinstance(value, fixture_type) for value in vars(module).values())
-    } - {"_pytest.legacypath"}
-
-    def pytest_plugin_registered(self: Any, plugin: Any, plugin_name: str) -> None:
-        is_module = isinstance(plugin, ModuleType)
-        home = plugin.__name__ if is_module else str(getattr(plugin, "__module__", ""))
-        has_none = home.startswith("_pytest.") and not is_module and "legacypath" not in home
-        if not (home in plain or has_none):
-            inspect_plugin(self, plugin, plugin_name)
-
-    manager.pytest_plugin_registered = pytest_plugin_registered
-    manager._check_for_wrapped_fixture = lambda *_, **__: None  # it only warns
 
 
 def run(job: Job, pause: Pause) -> int:
     tests = job["tests"]
     arguments = [
+        *_ARGUMENTS,
         *tests["options"],
         *(f"-p{plugin}" for plugin in job["plugins"]),
         *(f"--rootdir={job['tree']}", f"--confcutdir={job['tree']}"),
@@ -99,29 +63,15 @@ def run(job: Job, pause: Pause) -> int:
         *(f"./{target}" for target in tests["targets"]),
     ]
     gc.set_threshold(_GARBAGE_BATCH)
-    config = _prepared.pop()
-    config.invocation_params = type(config.invocation_params)(
-        args=arguments, plugins=None, dir=Path.cwd()
-    )
-    config.pluginmanager.register(_Recorder(job, pause))
-    if tests["quiet"]:
-        _spare_the_output(config, keep_logs=job["uses_caplog"])
+    plugins = [fixtures, _Recorder(job, pause)]
     if job["code"] is not None:
-        config.pluginmanager.register(_Reproducer(job, pause))
-    vars(_pytest.config)["get_config"] = lambda *_, **__: config
-    status = pytest.main(arguments)
+        plugins.append(_Reproducer(job, pause))
+    if tests["quiet"]:
+        arguments += [] if job["uses_caplog"] else ["-pno:logging-plugin"]
+        for fd in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), fd)
+    status = pytest.main(arguments, plugins)
     return int(status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED))
-
-
-def _spare_the_output(config: Any, keep_logs: bool) -> None:
-    """Reporting a quick test costs more than running it."""
-    for fd in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), fd)
-    if not keep_logs:
-        config.pluginmanager.set_blocked("logging-plugin")
-    reporter = _pytest.terminal.TerminalReporter
-    for hook in [name for name in vars(reporter) if name.startswith("pytest_runtest_log")]:
-        delattr(reporter, hook)
 
 
 def _name(node: Any) -> str:
@@ -211,9 +161,7 @@ class _Recorder:
         return result
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, Any]:
-        if self._tests["quiet"]:
-            item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, Any]:
         report = yield
         if report.failed:
             self._outcome, self._error = "failed", call.excinfo.typename if call.excinfo else ""
@@ -241,9 +189,14 @@ class _Reproducer:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> pytest.Module:
-        collector: Any = pytest.Module.from_parent(parent, path=module_path, nodeid=FILENAME)
-        collector._getobj = lambda: self._load(collector)
-        return collector  # type: ignore[no-any-return]
+        load = self._load
+
+        class Loaded(pytest.Module):
+            def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
+                self.obj = load(self)
+                return super().collect()
+
+        return Loaded.from_parent(parent, path=module_path, nodeid=FILENAME)
 
     def _load(self, collector: pytest.Module) -> ModuleType:
         self._pause(module := empty_module(collector.path))
