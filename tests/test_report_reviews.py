@@ -76,6 +76,17 @@ def row(printed, name):
     return re.split(r"  +", re.search(rf"^{name}  .*", printed, re.MULTILINE)[0])[1:]
 
 
+def test_loose_proofs_are_counted_where_the_run_marks_them(report):
+    played = episode(OBJECTS, (0, PROVED), (1, PROVED), (2, LOCATED))
+    run = [("x@1", "easy", ["injected"] * 3, played)]
+    assert report(run)[0]["loose"] is None
+    for finding, loose in zip(played["judgement"]["findings"], (True, False, False)):
+        finding["loose"] = loose
+    figures, printed, page = report(run)
+    assert (figures["loose"]["count"], figures["loose"]["of"]) == (1, 2)
+    assert all("accept a wrong value too: 50%" in text for text in (printed, page.text))
+
+
 def test_figures_worked_out_on_paper(report):
     three = ["regression", "injected", "injected"]
     figures, printed, _ = report(

@@ -38,6 +38,7 @@ class Finding(BaseModel):
     credit: float
     why: str
     located: bool | None = None
+    loose: bool | None = None  # None if the run doesn't say
 
     @property
     def is_proved(self) -> bool:

@@ -77,6 +77,8 @@ class PullRequestReport(Report):
             f"{_with_interval(figures['blocked'])}. No review: "
             f"{_with_interval(figures['no_review'])}."
         )
+        if figures["loose"]:
+            yield f"Proofs that accept a wrong value too: {_with_interval(figures['loose'])}."
 
     def table(self, figures: Figures) -> list[list[str]]:
         origins = figures["by_origin"]
@@ -130,12 +132,18 @@ def _of_reviews(group: Sequence[Played]) -> Figures:
         "false_alarms": objections("safe"),
         "blocked": objections("bug"),
         "no_review": _share(group, lambda p: (p.verdict is None, 1)),
+        "loose": _share(group, _loose_proofs),
     }
+
+
+def _loose_proofs(played: Played) -> tuple[int, int]:
+    marks = [f.loose for f in played.findings if f.is_proved and f.loose is not None]
+    return sum(marks), len(marks)
 
 
 def _of_origin(group: Sequence[Played], origin: str) -> Figures:
     """A false finding has no origin, and nor has a sound pull request."""
-    undefined = dict.fromkeys(("precision", "f1", "false_alarms", "blocked", "no_review"))
+    undefined = dict.fromkeys(("precision", "f1", "false_alarms", "blocked", "no_review", "loose"))
     return _of_defects([part for p in group if (part := p.of_origin(origin)).defects]) | undefined
 
 
