@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from heapq import nlargest
+from itertools import islice
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -38,8 +39,22 @@ class Overloaded(RuntimeError):
 
 def quoted(value: object) -> str:
     """A user's value as short ASCII text, safe in any message or log line."""
-    text = ascii(value)
+    text = ascii(_start_of(value))
     return text if len(text) <= 80 else f"{text[:77]}..."
+
+
+def _start_of(value: object, depth: int = 40) -> object:
+    """As much as `quoted` shows. Spelling out all of a long value takes many times its size."""
+    match value:
+        case str():
+            return value[:80] if len(value) > 80 else value
+        case list() | dict() if not depth:
+            return ...
+        case list():
+            return [_start_of(item, depth - 1) for item in value[:40]]
+        case dict():
+            return {_start_of(k): _start_of(v, depth - 1) for k, v in islice(value.items(), 40)}
+    return value
 
 
 def unknown(what: str, value: object, valid: Iterable[str]) -> str:
@@ -72,4 +87,4 @@ def describe_field(error: "ErrorDetails") -> str:
 
 
 def describe(error: "ValidationError") -> str:
-    return "; ".join(map(describe_field, error.errors()[:5]))
+    return "; ".join(map(describe_field, error.errors(include_url=False)[:5]))

@@ -14,6 +14,10 @@ from code_review_env.tasks.field_types import MAX_CODE_BYTES, EnvName
 __all__ = ["Answer", "encodable", "json_objects", "read_answer", "read_code"]
 
 _ANSWER_TAGS = re.compile(r"\A\s*+<answer>|</answer>\s*+\Z", re.IGNORECASE)
+# Reading takes up to 50 bytes for a character and 1 KB for a line. An answer comes before a
+# model's babble or after its thinking, so of a longer text only the two ends are read.
+_HEAD_CHARS, _TAIL_CHARS = 256 << 10, 512 << 10
+_HEAD_LINES, _TAIL_LINES = 10_000, 30_000
 
 
 class Answer(NamedTuple):
@@ -33,9 +37,19 @@ def read_answer(env: EnvName, text: str, seen: EpisodeObservation | None = None)
     `seen` is what the model answered. Without it, the task's names are inferred from the answer.
     """
     text = encodable(text)
-    said = without_thinking(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    said = without_thinking(_ends_of(text.removeprefix("\ufeff")))
     action, readable = spec_of(env).environment_type.read_action(_ANSWER_TAGS.sub("", said), seen)
     return Answer(action, text, readable)
+
+
+def _ends_of(text: str) -> str:
+    if len(text) > _HEAD_CHARS + _TAIL_CHARS:
+        text = f"{text[:_HEAD_CHARS]}\n{text[-_TAIL_CHARS:]}"
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") <= _HEAD_LINES + _TAIL_LINES:
+        return text
+    head, tail = text.split("\n", _HEAD_LINES)[:-1], text.rsplit("\n", _TAIL_LINES)[1:]
+    return "\n".join(head + tail)
 
 
 def read_code(said: str, given: str = "", prompt: str = "") -> tuple[str, bool]:
@@ -50,4 +64,4 @@ def read_code(said: str, given: str = "", prompt: str = "") -> tuple[str, bool]:
 
 def encodable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which UTF-8 can't."""
-    return text.encode("utf-8", "replace").decode()
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

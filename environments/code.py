@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import Field
 
 from code_review_env.environments.tools import Tool
-from code_review_env.parsing import parse_quietly
+from code_review_env.parsing import parse_untrusted
 
 TRIES = 5
+_MOST_MENDS = 50  # that are tried, since each parses the whole file
 TOOL_INSTRUCTION = (
     "Don't write that block out: pass the file to the tool `submit_code`, with no fence. "
     "It answers with test results, and you may try again."
@@ -34,10 +35,12 @@ def mend_syntax(code: str) -> str:
     A line is changed only if Python then reads further, since many look unfinished and are not.
     """
     lines, reached = code.split("\n"), _first_faulty_line(code)
+    mends_left = _MOST_MENDS
     for number, line in enumerate(lines):
         closed = line.rstrip() + ")" * (line.count("(") - line.count(")"))
         mends = [closed] * (closed != line.rstrip()) + [f"{closed}:"] * (number + 1 == reached)
-        for mended in mends if number < reached < math.inf else ():
+        for mended in mends[:mends_left] if number < reached < math.inf else ():
+            mends_left -= 1
             tried = _first_faulty_line("\n".join([*lines[:number], mended, *lines[number + 1 :]]))
             # Of two open brackets, Python names the later.
             if tried > reached or number + 1 < tried == reached:
@@ -47,7 +50,7 @@ def mend_syntax(code: str) -> str:
 
 def _first_faulty_line(code: str) -> float:
     try:
-        parse_quietly(code)
+        parse_untrusted(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return getattr(error, "lineno", None) or 0
     return math.inf

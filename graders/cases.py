@@ -20,6 +20,7 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
 )
+from code_review_env.sandbox.jobs import RESULT_BYTES
 from code_review_env.tasks import Case, FixTask
 
 
@@ -89,7 +90,8 @@ class Suite:
             [Expression(case.run) for case in public],
             [Expression(source) for source in (*(case.run for case in hidden), *probes)],
         ]
-        report = sandbox.run(Job(code, batches, self.setup, self.time_limit))
+        room = RESULT_BYTES + 4 * sum(len(case.expect or "") for case in self.cases)
+        report = sandbox.run(Job(code, batches, self.setup, self.time_limit, room))
         if report.ending != Ending.FINISHED:
             return self._unfinished(report, code), ()
 

@@ -9,6 +9,7 @@ import select
 import signal
 import socket
 import subprocess
+import sys
 import tokenize
 from contextlib import suppress
 from functools import cache
@@ -39,6 +40,9 @@ _SETTINGS = {
 _DOCUMENT = {"uri": "file:///submission/submission.py"}
 _TRIES = 4
 _PATIENCE_SECONDS = 30
+# A finding may quote its whole statement, so a reply can be the square of the code's size.
+_MOST_REPLY_BYTES = 4 << 20
+_MEMORY_BYTES = 512 << 20
 _LETTER = re.compile("[A-Za-z]")
 
 
@@ -52,8 +56,12 @@ class _Gone(Exception):
     pass
 
 
+class _TooMuch(Exception):
+    pass
+
+
 def lint(code: str) -> list[Finding] | None:
-    """Ruff's findings by line, or None if this code crashes Ruff."""
+    """Ruff's findings by line, or None if this code crashes Ruff or has thousands."""
     text = _mask_comments(code)
     for failures in range(_TRIES):
         try:
@@ -63,6 +71,9 @@ def lint(code: str) -> list[Finding] | None:
             server = _RuffServer()
         try:
             findings = server.check(text)
+        except _TooMuch:
+            server.close()
+            return None
         except _Gone:
             if server.close() in (-signal.SIGABRT, -signal.SIGSEGV, -signal.SIGILL):
                 return None
@@ -85,6 +96,8 @@ def _mask_comments(code: str) -> str:
     try:
         for token in tokenize.generate_tokens(io.StringIO(code).readline):
             masked_to = token.start[0] - 1
+            if token.type == tokenize.ERRORTOKEN:  # each of which scans the rest of its line
+                raise tokenize.TokenError
             if token.type == tokenize.COMMENT:
                 mask(masked_to, token.start[1])
     except (SyntaxError, tokenize.TokenError, SystemError):
@@ -148,6 +161,7 @@ class _RuffServer:
                 start_new_session=True,
             )
             channel = _Channel(ours.dup(), self._process.pid)
+        _limit_memory(self._process.pid)
         self._input, self._output = io.BufferedWriter(channel), io.BufferedReader(channel)
         self._version = 0
 
@@ -193,12 +207,23 @@ class _RuffServer:
             self._input.flush()
             while True:
                 size = int(self._output.readline().partition(b":")[2])
+                if size > _MOST_REPLY_BYTES:
+                    raise _TooMuch
                 self._output.readline()
                 message: dict[str, Any] = json.loads(self._output.read(size))
                 if "method" not in message:
                     return message
         except (OSError, ValueError):
             raise _Gone from None
+
+
+def _limit_memory(pid: int) -> None:
+    """Past the limit Ruff aborts, as on any other code that crashes it."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError):  # it has ended, or has a lower limit already
+            resource.prlimit(pid, resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
 
 
 def _finding(item: dict[str, Any]) -> Finding:

@@ -8,6 +8,7 @@ from code_review_env.graders import goals
 from code_review_env.graders.cases import Status, Suite, Verdict
 from code_review_env.graders.lint import Finding, lint
 from code_review_env.graders.syntax import TooDeep, parse
+from code_review_env.parsing import parse_untrusted
 from code_review_env.sandbox import CPU_SECONDS, SANDBOX, Sandbox
 from code_review_env.tasks import Stage
 from code_review_env.tasks.models import NoShell
@@ -56,8 +57,8 @@ def grade_stage(
     suite = Suite(stage.cases, stage.solution, time_limit, setup)
     tests, probed = suite.run(code, goals.probes(stage, code), sandbox)
     try:
-        tree = parse(code)
+        tree = parse(code, parse_untrusted)
     except TooDeep:
-        return StageVerdict(tests, None, "the code is too deeply nested to be read.")
+        return StageVerdict(tests, None, "the code is too deeply nested, or too long, to be read.")
     missed = goals.missed(stage, code, tree, probed) if tree else "the code does not compile."
     return StageVerdict(tests, lint(code), missed)

@@ -1,26 +1,30 @@
 """Measurements on a submission's syntax tree."""
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from code_review_env.parsing import parse_quietly
 
 # Far past readable code, and far short of what overflows Ruff's stack or ours.
 _MAX_TREE_DEPTH = 150
 
+_WORD = re.compile(r"\w+")
 _BLOCKS = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.With, ast.AsyncWith)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+Parser = Callable[[str], ast.Module]  # for an agent's code, `parse_untrusted`
 
 
 class TooDeep(Exception):
     pass
 
 
-def parse(code: str) -> ast.Module | None:
+def parse(code: str, parser: Parser = parse_quietly) -> ast.Module | None:
     """None if it isn't Python. Raises TooDeep for a tree that isn't safe to walk or lint."""
     try:
-        tree = parse_quietly(code)
+        tree = parser(code)
     except (SyntaxError, ValueError):
         return None
     except (RecursionError, MemoryError):
@@ -32,9 +36,9 @@ def parse(code: str) -> ast.Module | None:
     raise TooDeep
 
 
-def parse_or_none(code: str) -> ast.Module | None:
+def parse_or_none(code: str, parser: Parser = parse_quietly) -> ast.Module | None:
     try:
-        return parse(code)
+        return parse(code, parser)
     except TooDeep:
         return None
 
@@ -81,9 +85,16 @@ def names_read(tree: ast.AST) -> set[str]:
             if id(node) not in idle:
                 names.add(node.id)
         elif annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
-            spaced = "".join(c if c.isalnum() or c == "_" else " " for c in ast.unparse(annotation))
-            names.update(spaced.split())
+            names.update(_words_in(annotation))
     return names
+
+
+def _words_in(annotation: ast.AST) -> Iterator[str]:
+    """Without `ast.unparse`, which raises on a huge number and on some f-strings."""
+    for node in ast.walk(annotation):
+        for _, value in ast.iter_fields(node):
+            if isinstance(value, str):
+                yield from _WORD.findall(value)
 
 
 def _is_elif(node: ast.AST, parent: ast.AST) -> bool:

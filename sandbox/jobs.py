@@ -13,6 +13,7 @@ from code_review_env.sandbox.codec import decode
 
 CPU_SECONDS = 3.0
 WALL_SECONDS = 10.0
+RESULT_BYTES = 8 << 20  # of all that a job returns
 _LEAST_WALL_SECONDS = 2.0
 
 
@@ -43,6 +44,7 @@ class Job:
     batches: Sequence[Sequence[Expression]]
     setup: str = ""
     cpu_seconds: float = CPU_SECONDS
+    result_bytes: int = RESULT_BYTES
 
 
 def wall_seconds(cpu_seconds: float) -> float:

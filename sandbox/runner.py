@@ -35,6 +35,7 @@ UNSAFE_FLAG = "CODE_REVIEW_ENV_UNSAFE"
 _TRIES = 8
 _MAX_ERROR_BYTES = 8 << 10
 _MAX_SCANNED_CHARS = 20_000
+_NO_ROOM = Raised(("CodecError",), "the results together are too large", 0)
 
 # Each must be refused. They would be harmless if they weren't.
 _CANARIES = {
@@ -190,12 +191,19 @@ def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modul
     if kind != protocol.LOADED:
         ending = Ending.BAD_SYNTAX if kind == protocol.BAD_SYNTAX else Ending.FAILED_TO_LOAD
         return Report(ending, error=_raised(payload))
+    room = job.result_bytes
     for number, batch in enumerate(batches):
         if number and batch:
             child.send(batch)
         for _ in batch:
             kind, payload = receive()
-            outcomes.append(Returned(payload) if kind == protocol.RETURNED else _raised(payload))
+            if kind != protocol.RETURNED:
+                outcomes.append(_raised(payload))
+            elif len(payload) > max(room, _MAX_ERROR_BYTES):
+                outcomes.append(_NO_ROOM)
+            else:
+                outcomes.append(Returned(payload))
+                room -= len(payload)
     child.check_time()
     return Report(Ending.FINISHED, outcomes)
 

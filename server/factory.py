@@ -19,6 +19,7 @@ from code_review_env.models import EpisodeState
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.faults import add_error_handlers, report_fault
 from code_review_env.server.mcp_routes import mcp_routes
+from code_review_env.server.messages import MOST_VALUES
 from code_review_env.server.middleware import BodyRules, TokenGuard
 from code_review_env.server.origins import OriginGuard
 from code_review_env.server.reference import add_reference
@@ -72,7 +73,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     mount_playground(app, service, store)
     add_reference(app, needs_token=service.settings.token is not None)
     add_error_handlers(app)
-    app.add_middleware(BodyRules, limit=service.settings.max_message_bytes)
+    most_values = max(MOST_VALUES, 8 * service.settings.max_batch)
+    app.add_middleware(BodyRules, limit=service.settings.max_message_bytes, most_values=most_values)
     if token := service.settings.token:
         app.add_middleware(TokenGuard, token=token.get_secret_value())
     if origins := service.settings.allowed_origins:

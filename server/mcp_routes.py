@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 
 from code_review_env.environments.mcp_tools import McpResponse
 from code_review_env.server.mcp_calls import OpenEnvDialect, ServedEpisode, refusal
+from code_review_env.server.messages import require_few_values
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service
 from code_review_env.server.store import EpisodeStore
@@ -26,6 +27,7 @@ def mcp_routes(service: Service, store: EpisodeStore) -> APIRouter:
 
     async def answer(text: str | bytes, client: str, episode_id: str | None = None) -> bytes:
         try:
+            require_few_values(text)
             body = from_json(text)
         except ValueError as error:
             return to_json(refusal(PARSE_ERROR, f"Parse error: {error}"))

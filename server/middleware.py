@@ -4,10 +4,11 @@ import base64
 import hmac
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from code_review_env.errors import TooLarge
 from code_review_env.server.faults import problem
+from code_review_env.server.messages import MOST_VALUES, require_few_values
 from code_review_env.server.reference import ASSETS
 
 _JSON_ROUTES = ("/reset", "/step", "/grade")
@@ -16,10 +17,10 @@ _OPEN_ROUTES = ("/health", "/metrics", "/metadata", "/schema", "/docs", "/redoc"
 
 
 class BodyRules:
-    """Refuses a body past the limit without holding it, and takes `curl -d` bodies as JSON."""
+    """Refuses a body past the limits before it is parsed, and takes `curl -d` bodies as JSON."""
 
-    def __init__(self, app: ASGIApp, limit: int) -> None:
-        self._app, self._limit = app, limit
+    def __init__(self, app: ASGIApp, limit: int, most_values: int = MOST_VALUES) -> None:
+        self._app, self._limit, self._most_values = app, limit, most_values
         self._too_large = f"The request is over the limit of {limit} bytes."
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -30,17 +31,26 @@ class BodyRules:
             return await problem(413, self._too_large)(scope, receive, send)
         if scope["path"] in _JSON_ROUTES:
             MutableHeaders(scope=scope)["content-type"] = "application/json"
-        size = 0
+        try:
+            unread = [await self._whole_body(receive)]
+        except TooLarge as error:
+            return await problem(413, str(error))(scope, receive, send)
 
-        async def counted() -> Message:
-            nonlocal size
-            message = await receive()
-            size += len(message.get("body", b""))
-            if size > self._limit:
-                raise HTTPException(413, self._too_large)
-            return message
+        async def replayed() -> Message:
+            return unread.pop() if unread else await receive()
 
-        await self._app(scope, counted, send)
+        await self._app(scope, replayed, send)
+
+    async def _whole_body(self, receive: Receive) -> Message:
+        body = bytearray()
+        while (message := await receive())["type"] == "http.request":
+            body += message.get("body", b"")
+            if len(body) > self._limit:
+                raise TooLarge(self._too_large)
+            if not message.get("more_body"):
+                require_few_values(whole := bytes(body), self._most_values)
+                return {**message, "body": whole}
+        return message
 
 
 class TokenGuard:

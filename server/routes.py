@@ -104,7 +104,7 @@ def task_routes(service: Service) -> APIRouter:
             raise RequestValidationError(error.errors()) from None
         library = service.library
         work = [(library.entry(library[i.pack], i.task_id).task_as(FixTask), i.code) for i in items]
-        rows = [grade_row(verdict) for verdict in await service.grade(address_of(request), work)]
+        rows = await service.grade(address_of(request), work, keep=grade_row)
         return rows if is_batch else rows[0]
 
     return router

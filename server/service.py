@@ -77,18 +77,27 @@ class Service:
         self.metrics.seconds[observation.env].observe(time.perf_counter() - started)
         return observation
 
-    async def grade(self, client: str, work: Sequence[tuple[FixTask, str]]) -> list[Verdict]:
-        """A few at a time, so that a batch takes no more of the queue than a few sessions."""
+    async def grade(
+        self,
+        client: str,
+        work: Sequence[tuple[FixTask, str]],
+        keep: Callable[[Verdict], Any] = lambda verdict: verdict,
+    ) -> list[Any]:
+        """A few at a time, so that a batch takes no more of the queue than a few sessions.
+
+        A verdict holds the code's results, which may be megabytes. `keep` picks what is needed.
+        """
         self._refuse_if_stopping()
-        verdicts: dict[int, Verdict] = {}
+        verdicts: dict[int, Any] = {}
         remaining = enumerate(work)
 
         async def keep_grading() -> None:
             for number, (task, code) in remaining:
-                verdicts[number] = await self._schedule(
+                verdict = await self._schedule(
                     client, partial(grade_fix, task, code), cost_of_code(len(code))
                 )
-                self._count(verdicts[number].status)
+                self._count(verdict.status)
+                verdicts[number] = keep(verdict)
 
         try:
             async with asyncio.TaskGroup() as group:

@@ -19,6 +19,7 @@ from code_review_env.errors import RETRY_AFTER_SECONDS, NotFound, Overloaded, Us
 from code_review_env.models import ResetOptions
 from code_review_env.server.faults import report_fault
 from code_review_env.server.mcp_calls import OpenEnvDialect
+from code_review_env.server.messages import require_few_values
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service, Session
 from code_review_env.server.store import EpisodeStore
@@ -83,6 +84,7 @@ async def _answer(
     service: Service, dialect: OpenEnvDialect, session: Session, frame: str | bytes
 ) -> Message | None:
     try:
+        require_few_values(frame)
         message = from_json(frame)
     except ValueError as error:
         return _error(WSErrorCode.INVALID_JSON, f"Invalid JSON: {error}")

@@ -11,7 +11,8 @@ MAX_CODE_BYTES = 256 << 10
 
 
 def _fold(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+    # No name is long, and `lower` takes 12 bytes for each character.
+    return value.strip().lower() if isinstance(value, str) and len(value) < 1000 else value
 
 
 def _number_as_text(value: object) -> object:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from code_review_env.graders.syntax import parse_or_none
-from code_review_env.parsing import parse_quietly
+from code_review_env.parsing import parse_untrusted
 from code_review_env.tasks.field_types import MAX_CODE_BYTES
 
 # Fences only: the rule for quotations is quadratic, and a list would end a block that isn't
@@ -59,7 +59,7 @@ def code_blocks(text: str) -> list[Block]:
 
 
 def tree_of(code: str) -> ast.Module | None:
-    return parse_or_none(code) if len(code) <= MAX_CODE_BYTES else None
+    return parse_or_none(code, parse_untrusted) if len(code) <= MAX_CODE_BYTES else None
 
 
 def is_program(text: str) -> bool:
@@ -139,7 +139,7 @@ def _bare_code(prose: str) -> Iterator[Block]:
 
 def _line_of_error(code: str) -> int:
     try:
-        parse_quietly(code)
+        parse_untrusted(code)
     except SyntaxError as error:
         return error.lineno or 0
     except (ValueError, RecursionError, MemoryError):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ _OPENING = re.compile(r'\{(?=\s*+["}])')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}"\\]', re.DOTALL)
 # A character is decoded once for each object around it.
 _MOST_DEPTH = 32
+_MOST_OBJECTS = 20_000  # the last ones
 
 
 class Found(NamedTuple):
@@ -35,7 +37,9 @@ def located_objects(text: str) -> Iterator[Found]:
 def _balanced(text: str) -> dict[int, tuple[int, int]]:
     """The end and depth of each brace that closes. From the right, so inner ones can be skipped."""
     closed: dict[int, tuple[int, int]] = {}
-    for start in reversed([brace.start() for brace in _OPENING.finditer(text)]):
+    for start in reversed(
+        deque((brace.start() for brace in _OPENING.finditer(text)), _MOST_OBJECTS)
+    ):
         position, depth = start + 1, 1
         while depth <= _MOST_DEPTH and (token := _TOKEN.search(text, position)):
             if token.start() in closed:
