@@ -43,6 +43,8 @@ _PATIENCE_SECONDS = 30
 # A finding may quote its whole statement, so a reply can be the square of the code's size.
 _MOST_REPLY_BYTES = 4 << 20
 _MEMORY_BYTES = 512 << 20
+# Python 3.11's `tokenize` takes 600 bytes for each digit of a number and each escape in a string.
+_COSTLY = re.compile(r"(?<!\w)\w{1000,}|\\[^\n{}]")
 _LETTER = re.compile("[A-Za-z]")
 
 
@@ -93,8 +95,9 @@ def _mask_comments(code: str) -> str:
     def mask(row: int, column: int) -> None:
         lines[row] = lines[row][:column] + _LETTER.sub("x", lines[row][column:])
 
+    plain = _COSTLY.sub(lambda found: "x" * len(found[0]), code)
     try:
-        for token in tokenize.generate_tokens(io.StringIO(code).readline):
+        for token in tokenize.generate_tokens(io.StringIO(plain).readline):
             masked_to = token.start[0] - 1
             if token.type == tokenize.ERRORTOKEN:  # each of which scans the rest of its line
                 raise tokenize.TokenError

@@ -59,7 +59,7 @@ print(peak() - before)
 @pytest.mark.slow
 def test_no_repeated_text_takes_much_memory_to_read():
     rng = random.Random(0)
-    shapes = [("import ", "a."), ("def f(", "a,"), ("", "a;"), ("a: 0x", "f")]
+    shapes = [("import ", "a."), ("def f(", "a,"), ("", "a;"), ("#\na: 0x", "f")]
     shapes += [(rng.choice(STARTS), "".join(rng.choices(PIECES, k=3))) for _ in range(6)]
     command = [sys.executable, "-c", READER]
     assert int(subprocess.check_output(command, input=json.dumps(shapes).encode())) < 100
