@@ -32,6 +32,8 @@ _TEMPLATES.globals.update(
     ENVS=ENVS,
 )
 _TEMPLATES.filters.update(score="{:.2f}".format, prose=listings.prose)
+_MOST_CHARS_IN_A_SNIPPET = 200_000  # making one can take 100 bytes for each
+_TOO_LONG = "# This episode's turns are too long to show here."
 _PANES = ("status", "task", "result")
 
 
@@ -57,7 +59,9 @@ def view(play: Play, lingering: bool, page_url: str, needs_token: bool) -> dict[
         by_agent=any(step.by_agent for step in last),
     )
     server = page_url.rpartition("/web")[0]
-    snippets = python_snippet(play, server), curl_snippet(play, server, needs_token)
+    snippets = _TOO_LONG, _TOO_LONG
+    if sum(len(str(step.action)) for step in play.steps) <= _MOST_CHARS_IN_A_SNIPPET:
+        snippets = python_snippet(play, server), curl_snippet(play, server, needs_token)
     connect = render(
         "parts", "connect", link=page_url + address, snippets=snippets, token=needs_token
     )
