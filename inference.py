@@ -12,12 +12,17 @@ from code_review_env.commands.play import add_episode_filters
 
 
 def play(arguments: argparse.Namespace) -> int:
+    from code_review_env.environments import specs
     from code_review_env.evaluation.agents import ModelAgent
     from code_review_env.evaluation.baseline import run_baseline
     from code_review_env.evaluation.episodes import classic_episodes
+    from code_review_env.evaluation.parameters import default_max_tokens
+    from code_review_env.tasks import open_pack
 
     episodes = classic_episodes(arguments.env, arguments.difficulty, arguments.task)
-    agent = ModelAgent(max_tokens=arguments.max_tokens)
+    packs = [open_pack(name) for name in {spec.default_pack for spec in specs()}]
+    envs = (pack[name].env for pack in packs for name in episodes if name in pack)
+    agent = ModelAgent(max_tokens=arguments.max_tokens, default_max_tokens=default_max_tokens(envs))
     url = os.environ.get("ENV_URL") or "http://localhost:7860"
 
     async def play_all() -> bool:
@@ -32,7 +37,7 @@ def play(arguments: argparse.Namespace) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_episode_filters(parser)
-    parser.add_argument("--max-tokens", type=int, default=1024, help="the most for one answer")
+    parser.add_argument("--max-tokens", type=int, help="for one answer (default: 1024; pr: 4096)")
     run(play, parser.parse_args())
 
 

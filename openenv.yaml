@@ -1,6 +1,6 @@
 spec_version: 1
 name: code-review-env
-version: 0.1.0
+version: 1.0.0
 description: Review diffs, fix programs and refactor code, with rewards that can't be gamed.
 type: space
 runtime: fastapi

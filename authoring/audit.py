@@ -40,7 +40,8 @@ def as_table(pack: Pack, rows: Sequence[Row]) -> str:
             lines += ["", f"{heading:34}{'n':>6}{''.join(f'{c:>8}' for c in (*columns, 'limit'))}"]
         cells = (*map(row.scores.get, columns), row.limit)
         numbers = "".join(f"{'-':>8}" if cell is None else f"{cell:8.3f}" for cell in cells)
-        lines.append(f"  {row.policy:32}{row.tasks:6}{numbers}{'  TOO GOOD' * row.too_good}")
+        remark = "  TOO GOOD" if row.too_good else "  may be chance" * row.over_limit
+        lines.append(f"  {row.policy:32}{row.tasks:6}{numbers}{remark}")
     count = sum(row.too_good for row in rows)
     who = f"{count} blind policies do" if count > 1 else f"{count or 'No'} blind policy does"
     return "\n".join([*lines[1:], "", f"{who} too well on {pack.name} (digest {pack.digest})."])

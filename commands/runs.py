@@ -6,10 +6,13 @@ import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from code_review_env.commands import PACK_HELP, add_command, add_task_filters
 from code_review_env.errors import UserError
+
+if TYPE_CHECKING:
+    from code_review_env.tasks import Pack
 
 _SAMPLING_TEMPERATURE = 0.8
 
@@ -43,7 +46,7 @@ def add_commands(commands: Any) -> None:
         type=_at_least(0, float),
         help=f"default: 0, or {_SAMPLING_TEMPERATURE} with several samples",
     )
-    add("--max-tokens", type=count, default=1024, help="for one answer (default: 1024)")
+    add("--max-tokens", type=count, help="for one answer (default: 1024, or 4096 with pr tasks)")
     add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request")
     add("--retries", type=_at_least(0, int), default=5, help="for one call (default: 5)")
     add(
@@ -116,13 +119,28 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
         arguments.base_url,
         retries=arguments.retries,
         timeout=arguments.timeout,
+        default_max_tokens=_default_max_tokens(arguments, pack),
         **sampling,
     )
+    sampling["max_tokens"] = agent.max_tokens
     try:
         base_url = without_secrets(agent.base_url).rstrip("/")
         await record(agent, model=agent.model, base_url=base_url, tools=arguments.tools, **sampling)
     finally:
         await agent.close()
+
+
+def _default_max_tokens(arguments: argparse.Namespace, pack: "Pack") -> int:
+    """A run that was begun under the lower default goes on under it."""
+    from code_review_env.environments.sampling import matching
+    from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, default_max_tokens
+    from code_review_env.evaluation.runs import header_of
+
+    entries = matching(pack, arguments.env, arguments.difficulty, arguments.split)
+    begun = header_of(arguments.out)
+    if begun and begun.settings.max_tokens == DEFAULT_MAX_TOKENS:
+        return DEFAULT_MAX_TOKENS
+    return default_max_tokens(entry.env for entry in entries)
 
 
 def _require_one_agent(arguments: argparse.Namespace) -> None:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from statistics import fmean
+from dataclasses import dataclass, field
+from math import sqrt
+from statistics import fmean, stdev
 
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DIFFICULTIES
@@ -11,6 +12,8 @@ from code_review_env.tasks.field_types import DIFFICULTIES
 TRAIN_PAYMENT = "train payment"
 
 _FOLDS = 5
+# Three, not two: an audit makes dozens of comparisons, and one that fails is enough.
+_STANDARD_ERRORS = 3
 
 
 @dataclass(frozen=True)
@@ -22,10 +25,19 @@ class Row:
     tasks: int
     scores: dict[str, float]  # by difficulty, and `all`
     limit_in_all: float | None = None  # where `all` has a stricter one
+    at_least: dict[str, float] = field(default_factory=dict)  # each score, less what luck may add
 
     @property
     def too_good(self) -> bool:
-        bounds = (max(self.scores.values()), self.limit), (self.scores["all"], self.limit_in_all)
+        """Beyond chance. Where the limit is 0, one task that pays is no matter of luck."""
+        return self.over_limit and (self.limit == 0 or self._exceed(self.scores | self.at_least))
+
+    @property
+    def over_limit(self) -> bool:
+        return self._exceed(self.scores)
+
+    def _exceed(self, scores: dict[str, float]) -> bool:
+        bounds = (max(scores.values()), self.limit), (scores["all"], self.limit_in_all)
         return any(limit is not None and score > limit + 1e-9 for score, limit in bounds)
 
 
@@ -43,7 +55,15 @@ def row(
         scores[difficulty].append(score)
         scores["all"].append(score)
     means = {name: round(fmean(scores[name]), 6) for name in (*DIFFICULTIES, "all") if scores[name]}
-    return Row(env, policy, measure, limit, len(scores["all"]), means, limit_in_all)
+    at_least = {name: min(mean, _less_luck(scores[name])) for name, mean in means.items()}
+    return Row(env, policy, measure, limit, len(scores["all"]), means, limit_in_all, at_least)
+
+
+def _less_luck(scores: Iterable[float]) -> float:
+    # With a worst and a best score added, a few tasks that agree don't pass for certainty.
+    padded = [0.0, 1.0, *map(float, scores)]
+    error = stdev(padded) / sqrt(len(padded))
+    return round(max(0.0, fmean(padded) - _STANDARD_ERRORS * error), 6)
 
 
 def played(pack: Pack, env: str) -> list[Entry]:

@@ -8,15 +8,19 @@ from typing import Any, Protocol
 from mcp import McpError, types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic_core import from_json
 from starlette.datastructures import MutableHeaders
-from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import Message, Receive, Scope, Send
 
 from code_review_env.environments.base import MISTAKE
 from code_review_env.environments.dispatcher import NAME
 from code_review_env.environments.tools import Tool
+from code_review_env.errors import quoted
 
 _VERSION = version(NAME)
+_METHODS = ("initialize", "ping", "tools/list", "tools/call")
 
 
 class Host(Protocol):
@@ -61,9 +65,17 @@ class McpResponse(Response):
         MutableHeaders(scope=scope).update(
             dict.fromkeys(("accept", "content-type"), "application/json")
         )
+        body = await Request(scope, receive).body()
+        if refusal := _unknown_method(body):
+            return await JSONResponse(refusal)(scope, receive, send)
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
         transport = StreamableHTTPSessionManager(self._server, json_response=True, stateless=True)
         async with transport.run():
-            await transport.handle_request(scope, receive, send)
+            await transport.handle_request(scope, receive_again, send)
 
     async def _list(self, request: types.ListToolsRequest) -> types.ServerResult:
         return types.ServerResult(listing(self._host.tools()))
@@ -72,3 +84,18 @@ class McpResponse(Response):
         calling = self._host.call(request.params.name, request.params.arguments or {})
         # A step must hold its episode to its end even if the client leaves, or two could overlap.
         return types.ServerResult(await asyncio.shield(calling))
+
+
+def _unknown_method(body: bytes) -> dict[str, Any] | None:
+    """The answer to such a request. The SDK would blame its parameters."""
+    try:
+        request = from_json(body)
+    except ValueError:
+        return None
+    match request:
+        case {"jsonrpc": "2.0", "id": int() | str() as id_, "method": str(method)}:
+            if method not in _METHODS:
+                message = f"Method not found: {quoted(method)}."
+                error = {"code": types.METHOD_NOT_FOUND, "message": message}
+                return {"jsonrpc": "2.0", "id": id_, "error": error}
+    return None

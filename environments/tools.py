@@ -1,14 +1,27 @@
 """Tools, declared once. Routes, trainers and agents all derive theirs from these."""
 
 import inspect
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import StrEnum
-from typing import Any, ClassVar
+from itertools import islice
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+from pydantic_core import from_json
 
 # Longer code takes more than the quick lane's time just to be parsed and linted.
 QUICK_CHARS = 20_000
+
+# The closing quote is optional, so that no character is scanned twice.
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_PART = re.compile(rf"{_STRING.pattern}|[\[{{,]", re.DOTALL)
+# Parsed, an empty list takes thirty times the memory of its text.
+_MOST_PARTS, _MOST_ITEMS = 2000, 100
+_STRUCTURES = (list, tuple, set, Mapping, BaseModel)
+_ESCAPED = str.maketrans({"\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
 class Cost(StrEnum):
@@ -26,6 +39,26 @@ def cost_of_code(chars: int) -> Cost:
     return Cost.QUICK if chars <= QUICK_CHARS else Cost.SLOW
 
 
+def unquoted(value: Any, kind: Any) -> Any:
+    """Reads a list or an object that came as JSON in a string, as locally served models send them.
+
+    What can't be read stays as it is, to be refused. The parser bounds the depth.
+    """
+    origin, inner = get_origin(kind) or kind, [k for k in get_args(kind) if k is not NoneType]
+    if origin is Annotated or (origin in (Union, UnionType) and len(inner) == 1):
+        return unquoted(value, inner[0])
+    if not (isinstance(origin, type) and issubclass(origin, _STRUCTURES)):
+        return value
+    if isinstance(value, str) and not any(islice(_PART.finditer(value), _MOST_PARTS, None)):
+        with suppress(ValueError):
+            # Code in such a string often has its line ends unescaped.
+            text = _STRING.sub(lambda string: string[0].translate(_ESCAPED), value)
+            value = from_json(text, allow_inf_nan=False)
+    if isinstance(value, list) and len(inner) == 1 and len(value) <= _MOST_ITEMS:
+        return [unquoted(item, inner[0]) for item in value]
+    return value
+
+
 class Tool(BaseModel):
     """A subclass declares a tool: its docstring describes it, and its fields are the arguments.
 
@@ -36,6 +69,11 @@ class Tool(BaseModel):
 
     name: ClassVar[str]
     cost: ClassVar[Cost] = Cost.CHEAP
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _unquoted(cls, value: Any, info: ValidationInfo) -> Any:
+        return unquoted(value, cls.model_fields[str(info.field_name)].annotation)
 
     @classmethod
     def description(cls) -> str:

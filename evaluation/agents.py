@@ -1,18 +1,27 @@
 """An agent turns an observation into an answer. This one asks a language model."""
 
 import asyncio
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from openai import APIStatusError, AsyncOpenAI, OpenAIError, Timeout
+from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient, OpenAIError, Timeout
 
 from code_review_env.environments.answers import Answer, read_answer
+from code_review_env.environments.text_prompt import text_prompt
 from code_review_env.errors import UserError
 from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, Sampling
-from code_review_env.evaluation.replies import NoAnswer, Reply, read_refused_call, read_reply
+from code_review_env.evaluation.replies import (
+    NoAnswer,
+    Reply,
+    read_refused_call,
+    read_reply,
+    read_unparsed_call,
+)
+from code_review_env.evaluation.truncation import TokenCounts
 from code_review_env.models import AnyObservation
 
 DEFAULT_BASE_URL = "https://router.huggingface.co/v1"
@@ -47,7 +56,8 @@ class ModelAgent:
         model: str | None = None,
         base_url: str | None = None,
         *,
-        max_tokens: int = DEFAULT_MAX_TOKENS,
+        max_tokens: int | None = None,
+        default_max_tokens: int = DEFAULT_MAX_TOKENS,
         temperature: float = 0.0,
         retries: int = 4,
         timeout: float = 600,
@@ -58,7 +68,8 @@ class ModelAgent:
         self._key = (os.environ.get("HF_TOKEN") or os.environ.get("OPENAI_API_KEY") or "").strip()
         if not self._key and self.base_url == DEFAULT_BASE_URL:
             raise UserError("Set HF_TOKEN, or point API_BASE_URL at an endpoint that needs no key.")
-        self._sampling = Sampling(max_tokens, temperature)
+        self.max_tokens = default_max_tokens if max_tokens is None else max_tokens
+        self._sampling = Sampling(self.max_tokens, temperature, is_default=max_tokens is None)
         self._extra_body, self._retries, self._timeout = extra_body, retries, timeout
         if not self.base_url.lower().startswith(("http://", "https://")):
             raise UserError("The model's base URL must start with http:// or https://.")
@@ -67,14 +78,15 @@ class ModelAgent:
             api_key=self._key or "none",
             max_retries=retries,
             timeout=Timeout(None, connect=5),
+            http_client=DefaultAsyncHttpxClient(event_hooks={"response": [_forbid_a_free_try]}),
         )
 
     async def answer(self, observation: AnyObservation) -> Answer:
-        reply, spent = await self.reply_to([{"role": "user", "content": observation.prompt}])
+        reply, spent = await self.reply_to([{"role": "user", "content": text_prompt(observation)}])
         return read_answer(observation.env, reply.text, observation)._replace(**spent)
 
     async def reply_to(
-        self, messages: Sequence[Any], tools: Sequence[Any] = ()
+        self, messages: Sequence[Any], tools: Sequence[Any] = (), counts: TokenCounts | None = None
     ) -> tuple[Reply, dict[str, Any]]:
         """Also gives what an `Answer` records of the call. Raises ModelCallFailed."""
         request = {"messages": messages, **({"tools": tools} if tools else {})}
@@ -85,6 +97,10 @@ class ModelAgent:
         except NoAnswer as error:
             kind = ContextFull if _CONTEXT_IS_FULL.search(str(error)) else ModelCallFailed
             raise kind(self._without_key(str(error))) from None
+        try:
+            (counts or TokenCounts()).check(messages, reply)
+        except NoAnswer as error:
+            raise ModelCallFailed(str(error)) from None
         return reply, {
             "prompt_tokens": reply.prompt_tokens,
             "completion_tokens": reply.completion_tokens,
@@ -115,8 +131,8 @@ class ModelAgent:
 
     async def _ask(self, request: dict[str, Any]) -> tuple[Reply, dict[str, Any]]:
         """The reply, and the sampling parameters that the endpoint took."""
+        sent = self._sampling.current
         while True:
-            sent = self._sampling.current
             try:
                 response = await self._client.chat.completions.with_raw_response.create(
                     model=self.model,
@@ -125,10 +141,15 @@ class ModelAgent:
                     **sent,
                 )
             except APIStatusError as error:
-                if refused := read_refused_call(error.body):
+                if refused := read_refused_call(error.body) or _unparsed_call(error.response):
                     return refused, sent
-                is_refusal = error.status_code in (400, 422)
-                if not (is_refusal and self._sampling.adapt(sent, error.response.text)):
+                if error.status_code not in (400, 422):
+                    raise
+                if self._sampling.adapt(sent, error.response.text):
+                    sent = self._sampling.current
+                elif shorter := self._sampling.shortened(sent, error.response.text):
+                    sent = shorter
+                else:
                     raise
             else:
                 return read_reply(response.content), sent
@@ -139,3 +160,17 @@ class ModelAgent:
     def _without_key(self, message: str) -> str:
         """Some endpoints quote a key that they refuse."""
         return (message.replace(self._key, "***") if self._key else message)[:300]
+
+
+def _unparsed_call(response: Any) -> Reply | None:
+    """Without tools there was no call to get wrong, and the failure is the server's."""
+    reply = read_unparsed_call(response.content) if response.status_code == 500 else None
+    return reply if reply and "tools" in json.loads(response.request.content) else None
+
+
+async def _forbid_a_free_try(response: Any) -> None:
+    """The library would retry a malformed call as a server's error, and so hide it."""
+    if response.status_code == 500:
+        await response.aread()
+        if _unparsed_call(response):
+            response.headers["x-should-retry"] = "false"

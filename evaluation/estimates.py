@@ -5,6 +5,9 @@ from math import comb
 
 from code_review_env.environments.resampling import ratio_interval
 
+# Were two runs equal, five programs would still all favour the same one once in 16 times.
+FEWEST_PROGRAMS = 6
+
 
 def pass_at_k(samples: int, passes: int, k: int) -> float:
     """The chance that k of the samples, drawn without replacement, hold a pass. It is unbiased."""

@@ -8,11 +8,14 @@ from contextlib import suppress
 from code_review_env.environments import spec_of
 from code_review_env.evaluation.floors import best_policy
 from code_review_env.evaluation.runs import FORMAT, Floor, Header, RunSettings, TaskFacts
+from code_review_env.formatting import printable
 from code_review_env.parallel import thread_map
 from code_review_env.registry import ENVS
 from code_review_env.sandbox import SandboxError
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll
+
+_TITLE_CHARS = 120
 
 
 def new_header(pack: Pack, entries: Sequence[Entry], settings: RunSettings) -> Header:
@@ -51,10 +54,12 @@ def _floors(entries: Sequence[Entry], payments: dict[str, dict[str, float]]) -> 
 
 
 def _facts(entry: Entry) -> TaskFacts:
+    spec, task = spec_of(entry.env), entry.task()
     return TaskFacts(
         digest=hashlib.sha256(entry.json).hexdigest()[:16],
         env=entry.env,
         difficulty=entry.difficulty,
         program=entry.program,
-        **spec_of(entry.env).facts(entry.task())._asdict(),
+        title=printable(spec.describe(task))[:_TITLE_CHARS],
+        **spec.facts(task)._asdict(),
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
-from code_review_env.environments import specs
+from code_review_env.environments import spec_of, specs
 from code_review_env.evaluation import table, transcripts
 from code_review_env.evaluation.runs import Episode, Run
 from code_review_env.evaluation.summary import Figures
@@ -48,10 +48,24 @@ def write_page(path: Path, runs: Sequence[Run], summaries: Sequence[Figures]) ->
         own_views={
             env: load(r.episode_template) for env, r in reports.items() if r.episode_template
         },
+        title_of=_title,
         scores=_side_by_side(summaries),
         outcomes=[_by_outcome(run) for run in runs],
     )
     write_lines(path, [page.encode("utf-8", "replace")])
+
+
+def _title(runs: Sequence[Run], task_id: str) -> str:
+    """An older file has no titles, but an environment's view of an episode may."""
+    for run in runs:
+        if not (task := run.header.tasks.get(task_id)):
+            continue
+        if task.title:
+            return task.title
+        report, episode = spec_of(task.env).report, run.episodes.get((task_id, 0))
+        if report and episode and (view := report.view(task, episode)) and view["title"]:
+            return str(view["title"])
+    return ""
 
 
 def _side_by_side(summaries: Sequence[Figures]) -> list[list[tuple[int, Figures]]]:

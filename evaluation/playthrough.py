@@ -1,5 +1,6 @@
 """One episode as an agent plays it, and all that a run keeps of it."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,10 +9,12 @@ from pydantic_core import from_json
 from code_review_env.environments import spec_of
 from code_review_env.environments.answers import Answer, read_answer
 from code_review_env.environments.base import MISTAKE, NO_MORE_CALLS
+from code_review_env.environments.text_prompt import text_prompt
+from code_review_env.environments.tools import unquoted
 from code_review_env.errors import UserError
 from code_review_env.evaluation.episodes import Env
 from code_review_env.evaluation.runs import Call, Ending, Message, Slip, Step
-from code_review_env.models import AnyObservation
+from code_review_env.models import AnyObservation, ToolAction
 
 _KEPT_IN_STEPS = {"prompt", "feedback", "metadata", "reward"}
 
@@ -40,7 +43,7 @@ class Playthrough:
     async def take(self, answer: Answer) -> None:
         result = await self._env.step(answer.action)
         fields = _added(answer._asdict(), self._unbooked) | {
-            "prompt": "" if self.transcript else self.seen.prompt,
+            "prompt": "" if self.transcript else text_prompt(self.seen),
             "answer": answer.text,
             "action": answer.action.model_dump(exclude={"metadata"}, exclude_none=True),
             "reward": result.reward or 0,
@@ -50,6 +53,19 @@ class Playthrough:
         self.seen, self._unbooked = result.observation, {}
         if result.done:
             self.ending = "finished"
+
+    async def take_as_call(self, answer: Answer) -> None:
+        """A step of an agent that makes its own actions, kept with what the tool gave."""
+        if not isinstance(action := answer.action, ToolAction):
+            return await self.take(answer)
+        if not self.transcript:
+            self.transcript.append(Message(role="user", content=self.seen.prompt))
+        id_ = f"call{len(self.steps):05}"
+        call = Call(id=id_, name=action.tool, arguments=json.dumps(action.arguments))
+        self.transcript.append(Message(role="assistant", content=answer.text, calls=[call]))
+        await self.take(answer)
+        reply = self.rules.tool_reply(self.seen)
+        self.transcript.append(Message(role="tool", content=reply, call_id=id_))
 
     async def call(self, call: Call) -> Message:
         """Makes a call that the transcript ends with, and adds its answer."""
@@ -99,7 +115,7 @@ class Playthrough:
 
 def arguments_of(call: Call) -> dict[str, Any]:
     try:
-        arguments = from_json(call.arguments, allow_inf_nan=False)
+        arguments = unquoted(from_json(call.arguments, allow_inf_nan=False), dict)
     except ValueError as error:
         raise UserError(f"The arguments are not JSON: {error}.") from None
     if not isinstance(arguments, dict):

@@ -1,13 +1,24 @@
 """Reads a chat completion, which endpoints send in many dialects."""
 
 import json
+import re
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
 from code_review_env.environments.answers import encodable
 from code_review_env.evaluation.runs import Call
 
 REFUSED_CALL = "tool_use_failed"
-_ECHOED = ("reasoning_content", "reasoning_details", "extra_content")
+_ECHOED = ("reasoning", "reasoning_content", "reasoning_details", "extra_content")
+# How a server says that it can't parse what its own model wrote, which some then quote.
+_UNPARSED_CALL = re.compile(
+    r"error parsing tool call(?:: raw='(?P<ollama>.*)', err=)?"
+    r"|XML syntax error on line|expected element type <|failed to parse JSON: "  # Ollama too
+    r"|Failed to parse input at pos \d+:? ?(?P<llama_cpp>.*)",
+    re.DOTALL,
+)
+_MALFORMED = "malformed_function_call"  # in Gemini's finish_reason
 # The endpoint gave up, so whatever text came is not the model's whole answer.
 _FAILURES = ("error", "abort", "cancel", "timeout", "insufficient_system_resource")
 
@@ -25,6 +36,7 @@ class Reply(NamedTuple):
     reasoning: str = ""
     # What some endpoints must be sent again: the message's own fields, then those of each call.
     echoes: tuple[dict[str, Any], ...] = ({},)
+    cached_tokens: int = 0
 
 
 def read_reply(body: bytes) -> Reply:
@@ -37,16 +49,20 @@ def read_reply(body: bytes) -> Reply:
         reason = str(choice.get("finish_reason") or "").lower()
         if any(failure in reason for failure in _FAILURES):
             raise NoAnswer(f"The endpoint broke off, with the finish_reason {reason}.")
-        message = (choice.get("message") or {}) if reason == "content_filter" else choice["message"]
+        reason = REFUSED_CALL if _MALFORMED in reason else reason
+        may_be_empty = reason in ("content_filter", REFUSED_CALL)
+        message = (choice.get("message") or {}) if may_be_empty else choice["message"]
         text = _text(message.get("content") or "")
-        asked = message.get("tool_calls") or []
+        asked = [] if reason == REFUSED_CALL else _calls_in(message)
         calls = tuple(map(_call, asked))
-        echoes = tuple({k: part[k] for k in _ECHOED if part.get(k)} for part in (message, *asked))
+        echoes = tuple(map(_echo, (message, *asked)))
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
         raise NoAnswer("The endpoint's reply is not a chat completion.") from None
-    tokens = [_count(fields.get("usage"), f"{side}_tokens") for side in ("prompt", "completion")]
-    reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
-    return Reply(encodable(text), reason, tokens[0], tokens[1], calls, encodable(reasoning), echoes)
+    usage = fields.get("usage")
+    read, written = (_count(usage, f"{side}_tokens") for side in ("prompt", "completion"))
+    cached = _count(usage, "prompt_tokens_details", "cached_tokens")
+    reasoning = encodable(str(message.get("reasoning_content") or message.get("reasoning") or ""))
+    return Reply(encodable(text), reason, read, written, calls, reasoning, echoes, cached)
 
 
 def read_refused_call(error: object) -> Reply | None:
@@ -54,6 +70,29 @@ def read_refused_call(error: object) -> Reply | None:
     if isinstance(error, dict) and error.get("code") == REFUSED_CALL:
         return Reply(encodable(str(error.get("failed_generation") or "")), REFUSED_CALL, 0, 0)
     return None
+
+
+def read_unparsed_call(body: bytes) -> Reply | None:
+    """Ollama and llama.cpp answer a malformed call with an error of the server."""
+    try:
+        error = json.loads(body)["error"]
+        found = _UNPARSED_CALL.search(error if isinstance(error, str) else error["message"])
+    except (LookupError, TypeError, ValueError, RecursionError):
+        return None
+    if not found:
+        return None
+    return Reply(encodable(found["ollama"] or found["llama_cpp"] or ""), REFUSED_CALL, 0, 0)
+
+
+def _calls_in(message: Any) -> list[Any]:
+    old_style = message.get("function_call")
+    return message.get("tool_calls") or ([{"function": old_style}] if old_style else [])
+
+
+def _echo(part: Any) -> dict[str, Any]:
+    """Empty ones too: DeepSeek refuses a history that lacks them."""
+    kept = {name: part[name] for name in _ECHOED if part.get(name) is not None}
+    return dict(json.loads(encodable(json.dumps(kept, ensure_ascii=False))))
 
 
 def _call(fields: Any) -> Call:
@@ -73,9 +112,9 @@ def _text(content: Any) -> str:
     return "".join(part["text"] for part in content if part.get("type", "text") == "text")
 
 
-def _count(usage: Any, name: str) -> int:
+def _count(usage: Any, *path: str) -> int:
     """Only bookkeeping, so nothing in it may cost an answer."""
     try:
-        return max(0, round(float(usage[name])))
+        return max(0, round(float(reduce(getitem, path, usage))))
     except (LookupError, TypeError, ValueError, OverflowError):
         return 0

@@ -111,8 +111,9 @@ class Evaluation:
             return await agent.play(game)
         if isinstance(agent, ModelAgent) and (game.rules.is_explored if tools is None else tools):
             return await play_with_tools(agent, game)
+        take = game.take if isinstance(agent, ModelAgent) else game.take_as_call
         while not game.ending:
-            await game.take(await agent.answer(game.seen))
+            await take(await agent.answer(game.seen))
 
     def _reset_options(self, task_id: str) -> dict[str, Any]:
         difficulty = self._settings.difficulty

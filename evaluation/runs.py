@@ -1,5 +1,6 @@
 """The run file: a header line, then a line for each episode in the order that they ended."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -43,6 +44,10 @@ class TaskFacts(BaseModel, frozen=True):
     program: str
     label: str | None = None
     weakness: str | None = None
+    title: str = ""  # older files lack it
+
+    def is_same_task(self, other: "TaskFacts") -> bool:
+        return dict(self, title="") == dict(other, title="")
 
 
 class Floor(BaseModel, frozen=True):
@@ -158,6 +163,14 @@ def read_run_so_far(path: Path) -> Run | None:
         if key not in episodes or episodes[key].score is None:  # an unscored one was replayed
             episodes[key] = episode
     return Run(header, dict(sorted(episodes.items())), torn) if header else None
+
+
+def header_of(path: Path) -> Header | None:
+    """Reads no further. None if there is none to read, whatever the reason."""
+    with suppress(UserError):
+        for number, line in numbered_lines(path) if path.is_file() else ():
+            return _header(parse_json(line, path, number), str(path))
+    return None
 
 
 def _header(fields: Any, place: str) -> Header:

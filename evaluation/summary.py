@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import isclose
 from statistics import fmean
 from typing import Any
 
 from code_review_env.environments import specs
-from code_review_env.evaluation.estimates import interval, pass_at_k
+from code_review_env.evaluation.estimates import FEWEST_PROGRAMS, interval, pass_at_k
 from code_review_env.evaluation.floors import floor_of
 from code_review_env.evaluation.runs import Run, TaskFacts
 from code_review_env.registry import ENVS
@@ -90,11 +91,14 @@ def _groups(
 def _mean_with_interval(run: Run, values: Mapping[str, float]) -> Figures:
     """Each task counts once, however many of its samples were scored."""
     by_program = [(run.header.tasks[task_id].program, value) for task_id, value in values.items()]
+    programs, bounds = len({program for program, _ in by_program}), interval(by_program)
+    if bounds and programs < FEWEST_PROGRAMS and isclose(*bounds, abs_tol=1e-9):
+        bounds = None  # a few that agree show no certainty
     return {
         "tasks": len(values),
-        "programs": len({program for program, _ in by_program}),
+        "programs": programs,
         "mean": fmean(values.values()) if values else None,
-        "interval": interval(by_program),
+        "interval": bounds,
     }
 
 
@@ -133,12 +137,16 @@ def _own_figures(run: Run) -> Iterator[tuple[str, Figures | None]]:
 def _compare(first: Run, run: Run) -> Figures:
     """This run less the first, on the tasks that are the same and have a score in both."""
     before, after = _scores_by_task(first), _scores_by_task(run)
-    shared = [t for t in after if t in before and run.header.tasks[t] == first.header.tasks[t]]
+    tasks = run.header.tasks
+    shared = [t for t in after if t in before and tasks[t].is_same_task(first.header.tasks[t])]
     gains = {t: round(fmean(after[t]) - fmean(before[t]), 10) + 0.0 for t in shared}
 
     def difference(task_ids: Sequence[str]) -> Figures:
+        figures = _mean_with_interval(run, {task_id: gains[task_id] for task_id in task_ids})
         return {
-            **_mean_with_interval(run, {task_id: gains[task_id] for task_id in task_ids}),
+            **figures,
+            "interval": figures["interval"] if figures["programs"] >= FEWEST_PROGRAMS else None,
+            "programs_that_differ": len({tasks[t].program for t in task_ids if gains[t]}),
             "better": sum(gains[task_id] > 0 for task_id in task_ids),
             "same": sum(gains[task_id] == 0 for task_id in task_ids),
             "worse": sum(gains[task_id] < 0 for task_id in task_ids),

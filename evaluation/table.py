@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from code_review_env.environments import specs
+from code_review_env.evaluation.estimates import FEWEST_PROGRAMS
 from code_review_env.evaluation.summary import Figures
 from code_review_env.formatting import number, percent, printable, rate, span
 
@@ -34,6 +35,8 @@ def conclusion(summary: Figures) -> str:
     lead = f"by {number(abs(gain))} {on}"
     if not bounds:
         return f"{names[0]} is ahead of {names[1]} {lead}, which are too few to say how surely."
+    if bounds[0] > 0 and comparison["programs_that_differ"] < FEWEST_PROGRAMS:
+        return f"{names[0]} is ahead of {names[1]} {lead}, but too few differ to say how surely."
     margin = f"(95% interval {span(bounds, '+')})"
     if bounds[0] > 0:
         return f"{names[0]} is better than {names[1]}, {lead} {margin}."

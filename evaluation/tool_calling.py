@@ -1,5 +1,6 @@
 """Plays an episode with an endpoint's native tool calls."""
 
+import json
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -11,6 +12,7 @@ from code_review_env.evaluation.agents import ContextFull, ModelAgent, ModelCall
 from code_review_env.evaluation.playthrough import Playthrough, arguments_of
 from code_review_env.evaluation.replies import REFUSED_CALL, Reply
 from code_review_env.evaluation.runs import Call, Message, Slip
+from code_review_env.evaluation.truncation import TokenCounts
 
 MOST_IDLE_TURNS = 3  # in a row, that take no step
 _NO_CALL: tuple[Slip, str] = "no_call", "That was neither a call of a tool nor an answer."
@@ -24,10 +26,10 @@ _BROKEN_TURNS: dict[str, tuple[Slip, str]] = {
 async def play_with_tools(agent: ModelAgent, game: Playthrough) -> None:
     tools = [_declaration(tool) for tool in game.rules.tools]
     history: list[dict[str, Any]] = [{"role": "user", "content": game.begin_with_tools()}]
-    idle_turns = 0
+    idle_turns, counts = 0, TokenCounts()
     while not game.ending:
         try:
-            reply, spent = await agent.reply_to(history, tools)
+            reply, spent = await agent.reply_to(history, tools, counts)
         except ContextFull as error:
             if len(history) == 1:
                 raise ModelCallFailed(f"The first prompt is too long. {error}") from None
@@ -97,7 +99,8 @@ def _well_formed(call: Call) -> dict[str, str]:
     """Endpoints parse the history, and would refuse every later turn for this one's mistake."""
     name = call.name if call.name.isascii() and call.name.isidentifier() else "unknown"
     try:
-        arguments_of(call)
+        arguments = arguments_of(call)
     except UserError:
         return {"name": name, "arguments": "{}"}
-    return {"name": name, "arguments": call.arguments}
+    is_plain = call.arguments.lstrip().startswith("{")
+    return {"name": name, "arguments": call.arguments if is_plain else json.dumps(arguments)}

@@ -53,11 +53,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         await asyncio.to_thread(service.scheduler.close)
 
     about = service.new_environment().get_metadata()
-    # The version is that of OpenEnv's HTTP standard, which its validator reads here.
+    # OpenEnv's validator reads this version, and takes only 1.x for its HTTP standard.
     app = FastAPI(
         title=NAME,
         description=about.description,
-        version="1.0.0",
+        version=str(about.version),
         lifespan=lifespan,
         docs_url=None,
         redoc_url=None,

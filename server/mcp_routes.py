@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
-from mcp.types import PARSE_ERROR
+from mcp.types import PARSE_ERROR, JSONRPCRequest
 from pydantic_core import from_json, to_json
 
 from code_review_env.environments.mcp_tools import McpResponse
@@ -19,6 +19,26 @@ from code_review_env.server.websocket import frames
 _JSON_RPC: dict[int | str, dict[str, Any]] = {
     202: {"description": "A notification was taken"},
     "4XX": {"description": "Not a request of MCP"},
+}
+_EXAMPLES = {
+    "list the tools": {"method": "tools/list"},
+    "call a tool (give the episode_id of a pr episode)": {
+        "method": "tools/call",
+        "params": {"name": "list_files", "arguments": {}},
+    },
+}
+# Declared for `/docs`. The route reads the body itself, to answer a bad one as JSON-RPC does.
+_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {
+            "schema": JSONRPCRequest.model_json_schema(),
+            "examples": {
+                name: {"value": {"jsonrpc": "2.0", "id": 1, **example}}
+                for name, example in _EXAMPLES.items()
+            },
+        }
+    },
 }
 
 
@@ -35,7 +55,7 @@ def mcp_routes(service: Service, store: EpisodeStore) -> APIRouter:
             body["params"] = {"session_id": episode_id, **body.get("params", {})}
         return to_json(await dialect.answer(body, client))
 
-    @router.post("/mcp", responses=_JSON_RPC)
+    @router.post("/mcp", responses=_JSON_RPC, openapi_extra={"requestBody": _BODY})
     async def call(request: Request, episode_id: str | None = None) -> Response:
         """The tools of an episode that `/reset` began, over MCP's streamable HTTP."""
         client = address_of(request)

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import random
 import re
 import threading
 
@@ -12,6 +13,8 @@ from support import ROOT
 
 from code_review_env.environments.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.agents import ModelAgent, ModelCallFailed
+from code_review_env.evaluation.replies import NoAnswer, Reply
+from code_review_env.evaluation.truncation import TokenCounts
 
 APPROVE = '{"action_type": "approve"}'
 
@@ -176,3 +179,26 @@ def test_a_floor_that_is_not_a_number_is_refused_with_its_line(cli, out):
     out.write_text(json.dumps(header))
     status, _, errors = cli("report", out)
     assert status == 1 and ":1: " in errors and "finite" in errors
+
+
+def test_a_first_prompt_that_was_cut_short_is_noticed():
+    reply = Reply("", "stop", prompt_tokens=2050, completion_tokens=1)
+    TokenCounts().check([{"role": "user", "content": "word " * 2000}], reply)
+    with pytest.raises(NoAnswer, match="read 2050 tokens of at least 5000"):
+        TokenCounts().check([{"role": "user", "content": "word " * 5000}], reply)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_dropping_the_oldest_messages_is_noticed_at_once_and_never_before(seed):
+    draw, counts = random.Random(seed).randint, TokenCounts()
+    sizes, history = [], []
+    while True:
+        words = draw(20, 400) if sizes else draw(700, 1500)
+        sizes.append(2 * words)
+        history.append({"role": "tool", "content": "word, " * words})
+        kept = next(total for n in range(len(sizes)) if (total := sum(sizes[n:])) <= 4096)
+        if kept < sum(sizes):
+            break
+        counts.check(history, Reply("", "stop", kept, 10))
+    with pytest.raises(NoAnswer):
+        counts.check(history, Reply("", "stop", kept, 10))

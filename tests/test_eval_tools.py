@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import re
 import threading
 
 import pytest
@@ -11,9 +12,12 @@ from support import CLAMP, one_task_pack, right_review, wait_until
 from code_review_env.cli import main
 from code_review_env.environments.pr.tools import TOOLS
 from code_review_env.evaluation.runs import read_run
+from code_review_env.training.pack import TrainingPack
 
 LOOK = ("list_files", {})
 IN_PASSING = 'I could send {"verdict": "approve"}, but'
+OLLAMA = f"error parsing tool call: raw='{IN_PASSING}', err=invalid character 'I'"
+LLAMA_CPP = f"Failed to parse input at pos 12: {IN_PASSING}"
 TOO_LONG = (400, {"error": {"message": "This model's maximum context length is 8192 tokens."}})
 
 
@@ -132,10 +136,13 @@ def test_remarks_that_are_not_scored_cost_nothing_but_a_slip_of_the_pen_is_refus
             (400, {"error": {"code": "tool_use_failed", "failed_generation": IN_PASSING}}),
             "malformed_arguments",
         ),
+        ((500, {"error": {"message": OLLAMA}}), "malformed_arguments"),
+        ((500, {"error": OLLAMA}), "malformed_arguments"),
+        ((500, {"error": {"code": 500, "message": LLAMA_CPP}}), "malformed_arguments"),
     ],
 )
 def test_a_broken_turn_is_no_answer(play, submit, turn, slip):
-    episode, _ = play(turn, [submit])
+    episode, _ = play(turn, [submit], flags=["--retries", 3])
     assert (episode.score, slips(episode)) == (1, [slip])
     assert episode.transcript[1].content == IN_PASSING
 
@@ -189,6 +196,11 @@ def test_these_are_not_and_are_played_again(play, submit, turns, error):
 def test_diff_only_is_one_turn_without_tools(play, submit, cli, faulty, tmp_path):
     episode, (request,) = play(json.dumps(submit[1]), flags=["--diff-only"])
     assert episode.score == 1 and "tools" not in request
+    prompt = request["messages"][0]["content"]
+    assert prompt == episode.steps[0].prompt and faulty[1].diff in prompt
+    assert not re.search("tool|submit|run_python", prompt.rpartition("```")[2])
+    assert TrainingPack(faulty[0]).rows(split=None, conversational=False)[0]["prompt"] == prompt
+    assert "30 calls" in str(TrainingPack(faulty[0]).rows(split=None, multi_turn=True))
     status, _, errors = cli("eval", faulty[0], "--out", tmp_path / "run.jsonl", "--model", "m")
     assert status == 1 and "tools was False" in errors
 
@@ -243,3 +255,84 @@ def test_a_kill_in_mid_episode_loses_and_doubles_nothing(cli, faulty, submit, tm
         (sample, 1, 2) for sample in range(3)
     ]
     assert len(model.requests) == 8
+
+
+def looking(prompt_tokens=100, completion_tokens=10, cached=0, **fields):
+    turn = calling([LOOK])
+    turn["choices"][0]["message"] |= fields
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}
+    return turn | {"usage": usage | {"prompt_tokens_details": {"cached_tokens": cached}}}
+
+
+@pytest.mark.parametrize(
+    "fields", [{"reasoning": "Hm."}, {"reasoning_content": ""}, {"reasoning_details": [{"a": 1}]}]
+)
+def test_reasoning_is_sent_back_as_it_came(play, submit, fields):
+    said = play(looking(**fields), [submit])[1][1]["messages"][1]
+    assert {name: value for name, value in said.items() if "reasoning" in name} == fields
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        {"choices": [{"finish_reason": "function_call_filter: MALFORMED_FUNCTION_CALL"}]},
+        {"choices": [{"finish_reason": "MALFORMED_FUNCTION_CALL", "message": {"content": None}}]},
+        (500, {"error": {"message": "XML syntax error on line 8: unexpected EOF"}}),
+    ],
+)
+def test_a_call_that_the_endpoint_cannot_parse_is_the_models(play, turn):
+    episode, _ = play(turn, turn, turn)
+    assert (episode.score, slips(episode)) == (0, ["malformed_arguments"] * 3)
+
+
+def test_without_tools_a_failure_to_parse_is_the_endpoints(play):
+    assert play((500, {"error": {"message": LLAMA_CPP}}), flags=["--diff-only"])[0].score is None
+
+
+def test_calls_in_the_old_style_or_encoded_twice_are_read(play, submit, cli, tmp_path):
+    old = looking(tool_calls=None, function_call={"name": "list_files", "arguments": "{}"})
+    twice = "run_python", json.dumps(json.dumps({"code": "print(6 * 7)"}))
+    quoted = submit[1] | {"findings": json.dumps(submit[1]["findings"])}
+    episode, requests = play(old, [twice], [("submit", quoted)])
+    assert (episode.score, len(episode.steps), slips(episode)) == (1, 3, [])
+    *_, said, answer = requests[2]["messages"]
+    assert json.loads(said["tool_calls"][0]["function"]["arguments"]) == {"code": "print(6 * 7)"}
+    assert answer["content"].startswith("42")
+    assert cli("report", tmp_path / "run.jsonl", "--html", tmp_path / "page.html")[0] == 0
+    assert "<summary>Reproducer" in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize("counts", [(3000, 4000, 2900), (4000, 300)])
+def test_an_endpoint_that_drops_messages_is_named_and_unscored(play, counts):
+    episode, _ = play(*map(looking, counts))
+    assert episode.score is None and "dropped part of the conversation" in episode.error
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [looking(3000, 900, reasoning="Hm."), looking(4000), looking(3200)],
+        [looking(3000, 900, content="<think>Hm.</think>"), looking(4000), looking(3200)],
+        [looking(3000), looking(0), looking(200, cached=3000)],
+    ],
+)
+def test_counts_may_fall_for_thinking_or_a_cache(play, turns):
+    last = calling([("submit", {"verdict": "approve"})]) | {"usage": None}
+    assert play(*turns, last)[0].ending == "finished"
+
+
+def test_a_review_gets_room_and_gives_it_up_to_a_small_window(play, submit):
+    refusal = "'max_tokens' is too large: 4096. This model's maximum context length is 8192 tokens"
+    episode, requests = play((400, {"error": {"message": refusal}}), [LOOK], [submit])
+    assert episode.score == 1 and [r["max_tokens"] for r in requests] == [4096, 2048, 4096]
+
+
+def test_a_run_begun_under_the_lower_default_goes_on(play, submit):
+    play(500, flags=["--max-tokens", 1024])
+    assert play([submit])[1][-1]["max_tokens"] == 1024
+
+
+@pytest.mark.parametrize(("flags", "limit"), [((), 25_000), (("--max-tokens", 4096), 4096)])
+def test_only_a_default_limit_grows_for_hidden_reasoning(play, submit, flags, limit):
+    refusal = 400, {"error": {"message": "Unsupported parameter: 'max_tokens'"}}
+    assert play(refusal, [submit], flags=flags)[1][-1]["max_completion_tokens"] == limit

@@ -2,19 +2,24 @@
 
 import asyncio
 import json
+import tomllib
 from contextlib import asynccontextmanager
+from importlib.metadata import version
 
 import httpx
 import pytest
 from mcp import ClientSession, McpError
 from mcp.client.streamable_http import streamable_http_client
+from openenv.cli._validation import _runtime_standard_profile
 from openenv.core.mcp_client import MCPToolClient
 from servers import serving
-from support import CLAMP, classic, one_task_pack, right_review
+from support import CLAMP, ROOT, classic, one_task_pack, right_review
 from websockets.sync.client import connect
 
 from code_review_env.environments import spec_of
+from code_review_env.models import PullRequestAction
 from code_review_env.registry import ENVS
+from code_review_env.training.pack import TrainingPack
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +150,51 @@ def test_mcp_frames_on_ws_and_on_the_socket_of_mcp(url, http):
         assert exchange(socket, call)["result"]["_meta"] == {"reward": 1, "done": True}
     with connect(f"{base}/ws?session_id=gone", proxy=None) as socket:
         assert "no episode" in json.loads(socket.recv())["data"]["message"]
+
+
+@pytest.mark.parametrize("method", ["nonsense", "resources/list", "resources/read"])
+def test_an_unknown_method_is_not_found(http, method):
+    for where in ({}, {"episode_id": begin(http, env="review")}):
+        answer = http.post("/mcp", params=where, json=rpc(method)).json()
+        assert (answer["id"], answer["error"]["code"]) == (1, -32601)
+        assert (
+            http.post("/mcp", params=where, json=rpc("tools/call")).json()["error"]["code"]
+            == -32602
+        )
+
+
+def test_the_examples_of_the_reference_work(http):
+    body = http.get("/openapi.json").json()["paths"]["/mcp"]["post"]["requestBody"]
+    where = {"episode_id": begin(http, env="pr")}
+    examples = body["content"]["application/json"]["examples"].values()
+    listed, called = (http.post("/mcp", params=where, json=e["value"]).json() for e in examples)
+    assert listed["result"]["tools"] and not called["result"]["isError"]
+
+
+def test_there_is_one_version(http):
+    served = http.get("/openapi.json").json()["info"]["version"]
+    assert served == http.get("/metadata").json()["version"] == version("code-review-env")
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert _runtime_standard_profile(declared) == "openenv-http/1.x"
+    assert f"\nversion: {declared}\n" in (ROOT / "openenv.yaml").read_text()
+    assert f"newTag: {declared}\n" in (ROOT / "deploy/kubernetes/kustomization.yaml").read_text()
+
+
+def test_findings_in_a_string_are_read_on_every_route(http, env, task):
+    review = right_review(task)["arguments"]
+    review["findings"] = json.dumps(review["findings"])
+    action = {"tool": "submit", "arguments": review}
+    where = {"episode_id": begin(http, task_id=task.id)}
+    called = http.post(
+        "/mcp", params=where, json=rpc("tools/call", name="submit", arguments=review)
+    )
+    assert called.json()["result"]["_meta"]["reward"] == 1
+    for sent in (action, {"message": json.dumps(review)}):
+        step = {"episode_id": begin(http, task_id=task.id), "action": sent}
+        assert http.post("/step", json=step).json()["reward"] == 1
+    env.reset(task_id=task.id)
+    assert env.step(PullRequestAction(**action)).reward == 1
+    rollout = TrainingPack("projects").environment_factory("pr")()
+    rollout.reset(task_id=task.id)
+    rollout.submit(**review)
+    assert rollout.get_reward() == 1

@@ -2,17 +2,19 @@ import gzip
 import itertools
 import json
 import random
+import re
 import subprocess
 import sys
 from html.parser import HTMLParser
 from statistics import fmean
 
 import pytest
-from support import ROOT, write_jsonl
+from support import ROOT, one_task_pack, write_jsonl
 
 from code_review_env.evaluation.estimates import interval, pass_at_k
 
 STORED = ROOT / "tests" / "data" / "run-format-1.jsonl"
+AHEAD = "{{new}} is ahead of {{old}} by {:.3f} on the {} tasks that both scored, "
 STEP = {
     "prompt": "p",
     "answer": "a",
@@ -156,16 +158,19 @@ class Page(HTMLParser):
 @pytest.mark.parametrize(
     ("scores", "words"),
     [
-        ([1, 1, 1, 0.9], "{new} is better than {old}, by 0.475 on the 4 tasks"),
-        ([0, 0, 0, 0.1], "{old} is better than {new}, by 0.475 on the 4 tasks"),
-        ([1, 1, 0, 0.5], "{new} is ahead of {old} by 0.125 on the 4 tasks that both scored, but"),
+        ([1, 1, 0.9] * 2, "{new} is better than {old}, by 0.467 on the 6 tasks"),
+        ([0, 0, 0.1] * 2, "{old} is better than {new}, by 0.467 on the 6 tasks"),
+        ([1, 1, 0] * 2, AHEAD.format(0.167, 6) + "but that may be chance"),
+        ([1] * 3, AHEAD.format(0.5, 3) + "which are too few to say"),
+        ([1, 1, 1, 1, 0.9], AHEAD.format(0.48, 5) + "which are too few to say"),
+        ([1, 0.5] * 5, AHEAD.format(0.25, 10) + "but too few differ"),
         ([0.5] * 4, "{new} and {old} score the same on the 4 tasks"),
         ([0], "{old} is ahead of {new} by 0.500 on the 1 task that both scored, which are too few"),
     ],
 )
 def test_a_comparison_says_first_which_run_is_better_and_how_surely(cli, tmp_path, scores, words):
-    old = write_run(tmp_path / "old.jsonl", {task: [0.5] for task in "abcd"})
-    new = write_run(tmp_path / "new.jsonl", {task: [s] for task, s in zip("abcd", scores)})
+    old = write_run(tmp_path / "old.jsonl", {task: [0.5] for task in "abcdefghij"})
+    new = write_run(tmp_path / "new.jsonl", {task: [s] for task, s in zip("abcdefghij", scores)})
     printed = cli("report", old, new, "--html", page := tmp_path / "report.html")[1]
     assert printed.startswith(words := words.format(old=old, new=new))
     assert words in page.read_text().partition("<section>")[0]
@@ -235,3 +240,26 @@ def test_the_page_never_replaces_a_run(cli, tmp_path):
     run = write_run(tmp_path / "a.jsonl", {"a": [1]})
     before = run.read_bytes()
     assert cli("report", "--html", run, STORED)[0] == 1 and run.read_bytes() == before
+
+
+def test_a_few_tasks_that_agree_get_no_interval(report, tmp_path):
+    runs = [write_run(tmp_path / f"{s}.jsonl", dict.fromkeys("abc", [s])) for s in (0, 0.75)]
+    run = report(*runs)[1]
+    rows = [run, *run["groups"], run["comparison"], *run["comparison"]["groups"]]
+    assert {(row["mean"], row["interval"]) for row in rows} == {(0.75, None)}
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_the_rules_show_their_tools_output_and_tasks_their_titles(cli, tmp_path, is_older):
+    pack, task = one_task_pack(tmp_path / "one")
+    first, second, page = (tmp_path / name for name in ("a.jsonl", "b.jsonl", "report.html"))
+    assert cli("eval", pack, "--agent", "rules", "--out", first)[0] == 0
+    header, episode = map(json.loads, first.read_text().splitlines())
+    del header["tasks"][task.id]["title"]
+    write_jsonl(second, [header, episode | {"score": 0.123}])
+    if is_older:
+        write_jsonl(first, [header, episode])
+    assert cli("report", first, second, "--html", page)[0] == 0
+    text = Page(page).text
+    assert task.title in text.partition("The tasks that differ")[2].partition("0.123")[0]
+    assert re.search(r"run_tests.*?\d+ passed", text, re.DOTALL)

@@ -9,6 +9,7 @@ from code_review_env.environments import spec_of
 from code_review_env.environments.dispatcher import CodeReviewEnvironment
 from code_review_env.environments.sampling import matching, spread_sample
 from code_review_env.environments.text_action import TextAction
+from code_review_env.environments.text_prompt import text_prompt
 from code_review_env.errors import UserError
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
@@ -46,12 +47,13 @@ class TrainingPack:
         """For `datasets.Dataset.from_list`. A row names its task, so a whole group plays that one.
 
         One answer can clear only one stage, so a curriculum is a row for each stage, unless
-        `multi_turn` keeps it whole for `environment_factory`.
+        `multi_turn` keeps it whole for `environment_factory`. Only then does a prompt name tools.
         """
         entries = matching(self._pack, env, difficulty, split)
         if not multi_turn:
             entries = [stage for entry in entries for stage in _stages(entry)]
-        return [self._row(entry, conversational) for entry in spread_sample(entries, limit, seed)]
+        sample = spread_sample(entries, limit, seed)
+        return [self._row(entry, conversational, multi_turn) for entry in sample]
 
     def reward(
         self,
@@ -94,8 +96,9 @@ class TrainingPack:
         options = {"pack": self._pack.name, "env": env, "difficulty": difficulty}
         return environment, environment.reset(seed=0, task_id=entry.id, **options)
 
-    def _row(self, entry: Entry, conversational: bool) -> dict[str, Any]:
-        prompt = self._start(entry.id, entry.difficulty)[1].prompt
+    def _row(self, entry: Entry, conversational: bool, has_tools: bool) -> dict[str, Any]:
+        _, seen = self._start(entry.id, entry.difficulty)
+        prompt = seen.prompt if has_tools else text_prompt(seen)
         return {
             "prompt": [{"role": "user", "content": prompt}] if conversational else prompt,
             "task_id": entry.id,

@@ -8,4 +8,4 @@ labels:
 images:
   # Add newName, to point at the registry that you pushed the image to.
   - name: code-review-env
-    newTag: 0.1.0
+    newTag: 1.0.0

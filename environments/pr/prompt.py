@@ -2,9 +2,11 @@
 
 from code_review_env.environments.pr.tools import TOOLS
 from code_review_env.environments.prompts import fenced
+from code_review_env.environments.text_prompt import without_tools
 from code_review_env.environments.tools import Tool
 from code_review_env.graders.findings import MOST_FINDINGS, NEAR_LINES
 from code_review_env.graders.workspace import BESIDE, CODE_LIMITS
+from code_review_env.models import PullRequestObservation
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 MOST_STEPS = 30
@@ -20,19 +22,30 @@ passes once the defect is mended.
 _RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, with no network or subprocess, \
 and may write only to its temporary folder. Tests that begin with the line `{BESIDE}PATH` get the \
 fixtures that the test file at PATH has. A reproducer must import the code and call it."""
-_FORMAT = """Unless you call tools, answer with submit's arguments as one JSON object:
+_FORMAT = """one JSON object:
 {"verdict": "approve" | "request_changes", "findings": [{"path": "...", "line": 1, \
 "comment": "...", "reproducer": "Python code"}]}"""
 
 
 def pull_request_prompt(task: PullRequestTask) -> str:
-    about = f"{task.title}\n\n{task.description}".strip()
     tools = "\n".join(map(_tool_line, TOOLS))
     return (
-        f"Review this pull request to {task.repo}.\n\n{fenced(about, 'text')}\n\n"
-        f"{fenced(task.diff, 'diff')}\n\n{_RULES}\n\n"
+        f"{_request(task)}\n\n"
         f"You have {MOST_STEPS} calls of these tools, and the last must be submit:\n{tools}\n"
-        f"{_RUNNING}\n\n{_FORMAT}"
+        f"{_RUNNING}\n\nUnless you call tools, answer with submit's arguments as {_FORMAT}"
+    )
+
+
+@without_tools.register
+def diff_only_prompt(seen: PullRequestObservation) -> str:
+    return f"{_request(seen)}\n\n{_RUNNING}\n\nAnswer with {_FORMAT}"
+
+
+def _request(pull: PullRequestTask | PullRequestObservation) -> str:
+    about = f"{pull.title}\n\n{pull.description}".strip()
+    return (
+        f"Review this pull request to {pull.repo}.\n\n{fenced(about, 'text')}\n\n"
+        f"{fenced(pull.diff, 'diff')}\n\n{_RULES}"
     )
 
 

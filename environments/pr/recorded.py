@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from code_review_env.environments.tools import unquoted
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.graders.findings import PROVED, Decision
 from code_review_env.tasks.pull_requests import Origin
@@ -80,7 +81,7 @@ def recorded_review(episode: Any) -> Review:
         if review.judgement and review.judgement.verdict and episode.steps:
             arguments = episode.steps[-1].action.get("arguments")
             sent = arguments.get("findings") if isinstance(arguments, dict) else None
-            review.written = Review(written=sent or []).written
+            review.written = Review(written=unquoted(sent, list[Written]) or []).written
         return review
     except ValidationError as error:
         raise UserError(
