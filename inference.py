@@ -9,6 +9,7 @@ import os
 
 from code_review_env.cli import run
 from code_review_env.commands.play import add_episode_filters
+from code_review_env.commands.runs import add_max_tokens
 
 
 def play(arguments: argparse.Namespace) -> int:
@@ -22,7 +23,8 @@ def play(arguments: argparse.Namespace) -> int:
     episodes = classic_episodes(arguments.env, arguments.difficulty, arguments.task)
     packs = [open_pack(name) for name in {spec.default_pack for spec in specs()}]
     envs = (pack[name].env for pack in packs for name in episodes if name in pack)
-    agent = ModelAgent(max_tokens=arguments.max_tokens, default_max_tokens=default_max_tokens(envs))
+    limit = default_max_tokens(envs) if arguments.is_default_limit else arguments.max_tokens
+    agent = ModelAgent(max_tokens=limit, is_default_limit=arguments.is_default_limit)
     url = os.environ.get("ENV_URL") or "http://localhost:7860"
 
     async def play_all() -> bool:
@@ -37,7 +39,7 @@ def play(arguments: argparse.Namespace) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_episode_filters(parser)
-    parser.add_argument("--max-tokens", type=int, help="for one answer (default: 1024; pr: 4096)")
+    add_max_tokens(parser)
     run(play, parser.parse_args())
 
 

@@ -46,7 +46,7 @@ def add_commands(commands: Any) -> None:
         type=_at_least(0, float),
         help=f"default: 0, or {_SAMPLING_TEMPERATURE} with several samples",
     )
-    add("--max-tokens", type=count, help="for one answer (default: 1024, or 4096 with pr tasks)")
+    add_max_tokens(model)
     add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request")
     add("--retries", type=_at_least(0, int), default=5, help="for one call (default: 5)")
     add(
@@ -69,6 +69,19 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("runs", type=Path, nargs="+", metavar="RUN")
     parser.add_argument("--json", action="store_true", help="print JSON, not a table")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with plots")
+
+
+def add_max_tokens(parser: Any) -> None:
+    """Unless it is given, `is_default_limit` is true, and the tasks may call for more."""
+
+    class Given(argparse.Action):
+        def __call__(self, _: Any, namespace: Any, value: Any, flag: Any = None) -> None:
+            namespace.max_tokens, namespace.is_default_limit = value, False
+
+    about = "for one answer (default: 1024, or 4096 with pr tasks)"
+    count = _at_least(1, int)
+    parser.add_argument("--max-tokens", type=count, default=1024, action=Given, help=about)
+    parser.set_defaults(is_default_limit=True)
 
 
 def eval_(arguments: argparse.Namespace) -> int:
@@ -114,15 +127,16 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
     sampling = {f: getattr(arguments, f) for f in ("temperature", "max_tokens", "extra_body")}
     if arguments.temperature is None:
         sampling["temperature"] = _SAMPLING_TEMPERATURE if arguments.samples > 1 else 0.0
+    if arguments.is_default_limit:
+        sampling["max_tokens"] = _default_max_tokens(arguments, pack)
     agent = ModelAgent(
         arguments.model,
         arguments.base_url,
         retries=arguments.retries,
         timeout=arguments.timeout,
-        default_max_tokens=_default_max_tokens(arguments, pack),
+        is_default_limit=arguments.is_default_limit,
         **sampling,
     )
-    sampling["max_tokens"] = agent.max_tokens
     try:
         base_url = without_secrets(agent.base_url).rstrip("/")
         await record(agent, model=agent.model, base_url=base_url, tools=arguments.tools, **sampling)

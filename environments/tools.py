@@ -14,6 +14,8 @@ from pydantic_core import from_json
 
 # Longer code takes more than the quick lane's time just to be parsed and linted.
 QUICK_CHARS = 20_000
+# llama.cpp makes a grammar of the schemas, and drops all of it for a much longer `maxLength`.
+_MOST_DECLARED_CHARS = 1000
 
 # The closing quote is optional, so that no character is scanned twice.
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
@@ -90,6 +92,8 @@ class Tool(BaseModel):
                 return [*map(whole, value)] if isinstance(value, list) else value
             value = parts.get(value.get("$ref", "").rpartition("/")[2], {}) | value
             value.pop("$ref", None)
+            if isinstance(most := value.get("maxLength"), int) and most > _MOST_DECLARED_CHARS:
+                del value["maxLength"]
             # A title only repeats the name. An argument called `title` has a schema, not text.
             return {k: whole(v) for k, v in value.items() if k != "title" or isinstance(v, dict)}
 

@@ -56,8 +56,8 @@ class ModelAgent:
         model: str | None = None,
         base_url: str | None = None,
         *,
-        max_tokens: int | None = None,
-        default_max_tokens: int = DEFAULT_MAX_TOKENS,
+        max_tokens: int = DEFAULT_MAX_TOKENS,
+        is_default_limit: bool = False,
         temperature: float = 0.0,
         retries: int = 4,
         timeout: float = 600,
@@ -68,8 +68,7 @@ class ModelAgent:
         self._key = (os.environ.get("HF_TOKEN") or os.environ.get("OPENAI_API_KEY") or "").strip()
         if not self._key and self.base_url == DEFAULT_BASE_URL:
             raise UserError("Set HF_TOKEN, or point API_BASE_URL at an endpoint that needs no key.")
-        self.max_tokens = default_max_tokens if max_tokens is None else max_tokens
-        self._sampling = Sampling(self.max_tokens, temperature, is_default=max_tokens is None)
+        self._sampling = Sampling(max_tokens, temperature, is_default_limit)
         self._extra_body, self._retries, self._timeout = extra_body, retries, timeout
         if not self.base_url.lower().startswith(("http://", "https://")):
             raise UserError("The model's base URL must start with http:// or https://.")

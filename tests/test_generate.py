@@ -225,7 +225,7 @@ def test_audit_tells_the_truth_about_classic(cli):
         1,
         1,
     ]
-    assert status == 1 and "TOO GOOD" in cli("audit", "classic")[1]
+    assert status == 0 and "may be chance" in cli("audit", "classic")[1]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Lists and objects that come as JSON in a string."""
 
 import json
+import re
 import tracemalloc
 
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from code_review_env.environments import specs
+from code_review_env.environments.pr.tools import Finding
 from code_review_env.environments.tools import Tool
 
 
@@ -54,3 +57,10 @@ def test_what_cannot_be_read_is_refused_in_little_memory(start, piece, count):
         assert tracemalloc.get_traced_memory()[1] < 5 * len(text) + 100_000
     finally:
         tracemalloc.stop()
+
+
+def test_no_schema_has_a_length_that_llama_cpp_makes_no_grammar_of():
+    schemas = [tool.input_schema() for spec in specs() for tool in spec.environment_type.tools]
+    assert max(map(int, re.findall(r'"maxLength": (\d+)', json.dumps(schemas)))) <= 1000
+    with pytest.raises(ValidationError, match="at most"):
+        Finding(path="a.py", line=1, comment="x" * 100_000)
