@@ -20,7 +20,7 @@ _JSON_RPC: dict[int | str, dict[str, Any]] = {
     202: {"description": "A notification was taken"},
     "4XX": {"description": "Not a request of MCP"},
 }
-_EXAMPLES = {
+_EXAMPLES: dict[str, dict[str, Any]] = {
     "list the tools": {"method": "tools/list"},
     "call a tool (give the episode_id of a pr episode)": {
         "method": "tools/call",
