@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from code_review_env.graders.compare import satisfies
+from code_review_env.graders.compare import longest_read, satisfies
 from code_review_env.sandbox import (
     CPU_SECONDS,
     SANDBOX,
@@ -20,6 +20,7 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
 )
+from code_review_env.sandbox.codec import MAX_BYTES
 from code_review_env.sandbox.jobs import RESULT_BYTES
 from code_review_env.tasks import Case, FixTask
 
@@ -91,7 +92,10 @@ class Suite:
             [Expression(source) for source in (*(case.run for case in hidden), *probes)],
         ]
         room = RESULT_BYTES + 4 * sum(len(case.expect or "") for case in self.cases)
-        report = sandbox.run(Job(code, batches, self.setup, self.time_limit, room))
+        longest = max(
+            (MAX_BYTES if c.accept else longest_read(c) for c in self.cases), default=MAX_BYTES
+        )
+        report = sandbox.run(Job(code, batches, self.setup, self.time_limit, room, longest))
         if report.ending != Ending.FINISHED:
             return self._unfinished(report, code), ()
 

@@ -19,7 +19,11 @@ def worth_reading(case: Case, result: Returned) -> bool:
 
     A set of keys that were chosen to collide would cost the server quadratic time.
     """
-    return len(result.encoded) <= (32 << 10) + 16 * len(case.expect or "")
+    return result.size <= longest_read(case)
+
+
+def longest_read(case: Case) -> int:
+    return (32 << 10) + 16 * len(case.expect or "")
 
 
 def satisfies(case: Case, outcome: Outcome) -> bool:

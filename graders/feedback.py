@@ -31,7 +31,7 @@ def actual_text(result: PublicResult) -> str:
     if isinstance(result.outcome, Raised):
         return _short(f"raised {result.outcome}")
     if not worth_reading(result.case, result.outcome):
-        return f"a value of {len(result.outcome.encoded) >> 10} KiB"
+        return f"a value of {result.outcome.size >> 10} KiB"
     try:
         return _short(to_literal(result.outcome.value()))
     except (CodecError, RecursionError):

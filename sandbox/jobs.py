@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from code_review_env.parsing import compile_quietly, parse_quietly
-from code_review_env.sandbox.codec import decode
+from code_review_env.sandbox.codec import MAX_BYTES, decode
 
 CPU_SECONDS = 3.0
 WALL_SECONDS = 10.0
@@ -45,6 +45,7 @@ class Job:
     setup: str = ""
     cpu_seconds: float = CPU_SECONDS
     result_bytes: int = RESULT_BYTES
+    longest_result: int = MAX_BYTES  # of a longer one, only this much is kept
 
 
 def wall_seconds(cpu_seconds: float) -> float:
@@ -54,6 +55,11 @@ def wall_seconds(cpu_seconds: float) -> float:
 
 class Returned(NamedTuple):
     encoded: bytes
+    unread: int = 0  # bytes past the job's `longest_result`
+
+    @property
+    def size(self) -> int:
+        return len(self.encoded) + self.unread
 
     def value(self) -> Any:
         """Raises CodecError if the child sent nonsense."""

@@ -226,18 +226,28 @@ class Child:
                 return  # what it said before it died is still to be read
 
     def receive(self) -> tuple[bytes, bytes]:
+        return self.receive_up_to(MAX_BYTES)[:2]
+
+    def receive_up_to(self, most: int) -> tuple[bytes, bytes, int]:
+        """The kind, the start of the payload, and how many more bytes were thrown away."""
         buffer = self._buffer
         while len(buffer) < protocol.HEADER_BYTES:
             self._read()
         kind, size = _read_header(buffer)
         if size > MAX_BYTES:
             raise Died
-        end = protocol.HEADER_BYTES + size
+        end = protocol.HEADER_BYTES + min(size, most)
         while len(buffer) < end:
             self._read()
         payload = bytes(buffer[protocol.HEADER_BYTES : end])
         del buffer[:end]
-        return kind, payload
+        left = unread = size - len(payload)
+        while len(buffer) < left:
+            left -= len(buffer)
+            buffer.clear()
+            self._read()
+        del buffer[:left]
+        return kind, payload, unread
 
     def check_time(self) -> None:
         if self._clock.is_up():

@@ -175,11 +175,11 @@ class Sandbox:
 
 
 def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modules: bool) -> Report:
-    def receive() -> tuple[bytes, bytes]:
-        kind, payload = child.receive()
+    def receive() -> tuple[bytes, bytes, int]:
+        kind, payload, unread = child.receive_up_to(job.longest_result)
         if kind == protocol.NEEDS_MODULE and may_ask_for_modules:
             raise _NeedsModule
-        return kind, payload
+        return kind, payload, unread
 
     batches = [[(compile_expression(s), result) for s, result in batch] for batch in job.batches]
     child.send((job.code.removeprefix("\ufeff"), compile_setup(job.setup), batches[0]))
@@ -187,7 +187,7 @@ def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modul
         child.receive()
     except (Died, OutOfTime):
         raise _Unready from None
-    kind, payload = receive()
+    kind, payload, _ = receive()
     if kind != protocol.LOADED:
         ending = Ending.BAD_SYNTAX if kind == protocol.BAD_SYNTAX else Ending.FAILED_TO_LOAD
         return Report(ending, error=_raised(payload))
@@ -196,13 +196,13 @@ def _converse(child: Child, job: Job, outcomes: list[Outcome], may_ask_for_modul
         if number and batch:
             child.send(batch)
         for _ in batch:
-            kind, payload = receive()
+            kind, payload, unread = receive()
             if kind != protocol.RETURNED:
                 outcomes.append(_raised(payload))
             elif len(payload) > max(room, _MAX_ERROR_BYTES):
                 outcomes.append(_NO_ROOM)
             else:
-                outcomes.append(Returned(payload))
+                outcomes.append(Returned(payload, unread))
                 room -= len(payload)
     child.check_time()
     return Report(Ending.FINISHED, outcomes)

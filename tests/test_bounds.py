@@ -112,6 +112,12 @@ def test_a_jobs_results_are_kept_only_up_to_a_total():
     assert [*map(type, outcomes)] == [Returned, Returned, Raised, Returned]
 
 
+def test_a_result_that_will_not_be_read_is_not_kept():
+    job = Job("", [[Expression("b'a' * 0x300000"), Expression("1")]], longest_result=100)
+    long, short = SANDBOX.run(job).outcomes
+    assert (len(long.encoded), long.size, short.value()) == (100, 0x300000 + len("b300000;"), 1)
+
+
 @given(st.lists(st.text('"\\,[{aĢ'), max_size=12), st.sampled_from(["utf-8", "utf-16"]))
 def test_values_are_counted_outside_strings(texts, encoding):
     data = json.dumps(texts, ensure_ascii=False)
