@@ -27,7 +27,8 @@ from code_review_env.authoring.mining.changes import Change, Skip
 from code_review_env.authoring.mining.history import history_of
 from code_review_env.authoring.mining.project import Project, survey
 from code_review_env.authoring.mining.trials import Trials
-from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.budget import Budget
+from code_review_env.graders.proof import Attempt, Proof, prove, settle
 from code_review_env.graders.workspace import BESIDE, workspace_of
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import open_pack
@@ -81,7 +82,8 @@ def proof(arguments) -> None:
         file = str(beside.with_name("test_reproducer.py"))
 
         def ours(head=head, mended=mended, defect=defect):
-            assert prove(head, mended, defect.edits, defect.witness) == Proof.PROVED
+            settle([attempt := Attempt(head, mended, defect.edits, defect.witness)], Budget())
+            assert attempt.proof == Proof.PROVED
 
         theirs = 0.0
         for tree, status in ((head.tree, 1), (mended, 0)):

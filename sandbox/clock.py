@@ -24,8 +24,8 @@ _GVISOR_BUILD_DATE = "Sun Jan 10 15:06:54 PST 2016"
 class Clock:
     """Starts when made. Use `wait_for`, or ask `is_up` after each wait of `seconds_to_wait`.
 
-    The process may have many threads, and must not be reaped meanwhile. Its CPU time counts from
-    its birth. One thread of ours uses a clock.
+    The process may have many threads. Its CPU time counts from its birth. One thread of ours uses
+    a clock.
     """
 
     def __init__(
@@ -77,7 +77,9 @@ class Clock:
             self._unpaused += gap
             self._asleep += gap * states.isdisjoint(_AWAKE)
         self._core_waits.update(_core_waits(threads))
-        self.cpu_used = _cpu_seconds(self._pid, default=self._unpaused)
+        # A process that has just been reaped has no clock. Off Linux, none ever has.
+        unknown = self.cpu_used if sys.platform == "linux" else self._unpaused
+        self.cpu_used = _cpu_seconds(self._pid, default=unknown)
         # The kernel reports a wait for a core only once it is over, and none for the disk or a
         # hypervisor. So time counts only if the process was also seen to compute or sleep.
         not_waiting = self._unpaused - sum(self._core_waits.values())

@@ -131,3 +131,14 @@ def test_time_that_the_kernel_has_not_yet_called_a_wait_is_not_charged(monkeypat
             time.sleep(0.02)
         monkeypatch.undo()
         assert not held_up.wait_for(process.stdout.fileno(), select.POLLIN)
+
+
+def test_the_sleep_of_a_process_that_was_just_reaped_is_not_taken_for_cpu_time():
+    with python("print(flush=True); input()") as process:
+        process.stdout.readline()
+        timed = Clock(process.pid, cpu_seconds=0.4)
+        while timed.wall_used < 0.5:
+            assert not timed.is_up()
+            time.sleep(0.02)
+    time.sleep(0.15)
+    assert not timed.is_up()
