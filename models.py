@@ -125,10 +125,20 @@ class JudgedFinding(BaseModel, frozen=True):
     )
 
 
+class OtherPlace(BaseModel, frozen=True):
+    """Where a finding counts for a defect too."""
+
+    path: str
+    lines: list[int]
+    function: tuple[int, int] | None = Field(description="The lines in which a proof counts")
+    is_mended: bool = Field(description="If not, these changed lines call for the mend")
+
+
 class RevealedDefect(BaseModel, frozen=True):
     path: str
     lines: list[int]
     origin: str
+    also: list[OtherPlace] = []
 
 
 class Judgement(BaseModel, frozen=True):

@@ -45,6 +45,7 @@ class Page(ABC):
     first_difficulty = "easy"
     # More macros, which show what a visitor asks for without taking a step.
     asides: ClassVar[Sequence[str]] = ()
+    queued_asides: ClassVar[Sequence[str]] = ()  # whose `aside_values` may run a visitor's code
 
     @abstractmethod
     def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
@@ -53,6 +54,10 @@ class Page(ABC):
     @abstractmethod
     def action(self, episode: Episode, draft: Draft, button: str) -> dict[str, Any]:
         """Raises UserError for a draft that would only waste a try."""
+
+    def describe_part(self, task: Any, difficulty: str) -> str | None:
+        """For the list of tasks: what one that spans the difficulties opens with at this one."""
+        return None
 
     def starting_draft(self, episode: Episode) -> Draft:
         return {}

@@ -197,7 +197,7 @@ def test_errors_are_plain_messages_and_expiry_goes_unnoticed(visit, capsys):
         visitor = visit("/web?task=easy_002", small.url, http_credentials=password)
         visitor.submits("first = 1")
         visitor.submits(f"# {'x' * 300_000}\nkept = 1")
-        visitor.sees(".notice", "over the limit of 256 KiB")
+        assert visitor.sees(".notice p") == "The code is over the limit of 256 KiB."
         visitor.sees(".status", "4 tries left")
         assert visitor.code.endswith("kept = 1")
 

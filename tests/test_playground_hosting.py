@@ -184,6 +184,59 @@ def test_the_pages_routes_refuse_what_the_page_would_not_send(http):
     assert http.post("/web/play", json=visit | {"ticket": ticket | {"turns": [turn]}}).is_success
 
 
+def test_refusals_are_in_a_visitors_words(http):
+    def opened(query):
+        return http.post("/web/open", json={"page_url": "", "query": query})
+
+    def played(env, button, **draft):
+        visit = {
+            "page_url": "",
+            "visitor": "w" * 16,
+            "ticket": opened(f"env={env}").json()["ticket"],
+        }
+        return http.post("/web/play", json=visit | {"button": button, "draft": draft})
+
+    def aside(name, **asked):
+        ticket = opened("env=pr").json()["ticket"]
+        return http.post("/web/aside", json={"ticket": ticket, "name": name, "asked": asked})
+
+    long, finding = "#" * 300_000, {"path": "a.py", "line": 7}
+    refusals = {
+        "The code is over the limit of 256 KiB.": [
+            played("fix", "run", code=long),
+            played("refactor", "run", code=long),
+            aside("runs", code=long),
+        ],
+        "The comment is too long. It may have 32,000 characters.": [
+            played("review", "approve", comment=long)
+        ],
+        "The review may have at most 10 findings.": [
+            played("pr", "approve", findings=[finding] * 11)
+        ],
+        "The reproducer on line 7 of a.py is over the limit of 256 KiB.": [
+            played("pr", "request_changes", findings=[finding | {"reproducer": long}])
+        ],
+        "The search is too long. It may have 1,000 characters.": [aside("matches", pattern=long)],
+        "The seed must be a whole number.": [opened("seed=x")],
+        "The seed must be 0 or more.": [opened("seed=-1")],
+        "The link is too long. It may have 4,000 characters.": [opened("x" * 5000)],
+        "The difficulty must be 'easy', 'medium', 'hard' or 'all'.": [
+            opened("difficulty=x"),
+            http.get("/web/list?difficulty=x"),
+        ],
+        "The server can't read what the page sent. Reload the page: your work is kept.": [
+            http.post("/web/play", json={}),
+            played("pr", "approve", findings=[1]),
+        ],
+    }
+    for words, answers in refusals.items():
+        assert {(a.status_code, a.json()["detail"]) for a in answers} == {(422, words)}
+    assert opened("task=nothing").json()["detail"].startswith("Unknown task in pack")
+    assert (
+        "Narrow the search" in (many := aside("matches", pattern=".").text) and "Cut." not in many
+    )
+
+
 def test_the_page_names_no_other_host(http):
     for path in ("/web", "/web/"):
         page = http.get(path)

@@ -8,6 +8,10 @@ from test_mining_rules import START
 from test_playground import MARKUP, run_snippets
 
 from code_review_env.authoring.mine import mine
+from code_review_env.environments.pr.exploring import run_python
+from code_review_env.environments.pr.tools import RunPython
+from code_review_env.environments.pr.trial import Outlook, outlook
+from code_review_env.graders.workspace import workspace_of
 from code_review_env.server.web.catalog import find_tasks, with_a_task_drawn
 from code_review_env.server.web.links import read_link
 from code_review_env.tasks import Library, open_pack
@@ -82,7 +86,7 @@ def test_findings_that_were_removed_join_the_others(visit, task):
     rows = visitor.find(".changes .row[data-line]")
 
     def writes(row, comment):
-        rows.nth(row).dblclick()
+        rows.nth(row).locator(".mark").dblclick()
         visitor.field("Comment").nth(-1).fill(comment)
 
     writes(0, "one")
@@ -96,16 +100,129 @@ def test_findings_that_were_removed_join_the_others(visit, task):
     comments = [field.input_value() for field in visitor.field("Comment").all()]
     assert comments == ["one", "two", "three"] and not visitor.find(".notice").count()
 
+    # A line has one finding, so two of them take turns.
+    visitor.button("Remove").last.click()
+    writes(2, "other")
+    for last in ("three", "other"):
+        visitor.presses("Bring it back")
+        assert [field.input_value() for field in visitor.field("Comment").all()][2:] == [last]
 
-def test_a_run_says_when_it_is_outdated_and_a_bad_search_is_no_result(visit, task):
+    visitor.button("Remove").last.click()
+    for row in range(3, 11):
+        writes(row, "more")
+    visitor.presses("Bring it back")
+    visitor.sees(".notice", "at most 10 findings. Remove one first. What you had written is set")
+    assert visitor.find(".finding").count() == 10
+
+
+def test_only_what_was_written_is_sent(visit, task):
+    (defect,) = task.defects
     visitor = visit(f"/web?task={task.id}")
-    visitor.proves(task.defects[0])
-    assert not visitor.find(".outdated").count()
-    visitor.field("Reproducer").fill("pass")
-    visitor.sees(".runs.outdated")
-    visitor.field("Search the repository").fill("(")
+    visitor.find(".changes .added .py-n").first.dblclick()
+    assert visitor.page.evaluate("String(getSelection())")
+    assert not visitor.find(".finding").count()
+
+    visitor.find(".changes .row[data-line] .mark").last.click()
+    visitor.sees(".finding", "Not sent until you write in it")
+    visitor.sees(".finding .keys", "Esc, then Tab, leaves the editor")
+    visitor.line(defect.path, defect.lines[0]).click()
+    visitor.page.keyboard.type("Only a comment.")
+    assert visitor.field("Reproducer").first.input_value().startswith("import ")
+    visitor.presses("Request changes")
+    assert visitor.sees(".outcome .figure") == "0.75"
+    visitor.sees(".earnings", "It has no reproducer")
+
+
+def test_back_goes_back_one_view_and_each_has_a_link(visit, task):
+    (defect,) = task.defects
+    visitor = visit(f"/web?task={task.id}", viewport={"width": 1280, "height": 500})
+    visitor.line(defect.path, defect.lines[0]).click()
+    visitor.page.keyboard.type("On head.")
+    whole = visitor.find(f'[data-open="{defect.path}"]')
+    whole.scroll_into_view_if_needed()
+    scrolled = visitor.page.evaluate("scrollY")
+    whole.click()
+    visitor.sees(".elsewhere .finding")
+    visitor.find("button[data-version=base]").click()
+    visitor.sees(".file[data-version=base]")
+    assert visitor.line(defect.path, defect.lines[0]).count() == 1
+    assert not visitor.find(".finding").count()
+    visitor.field("Search the repository").fill("^def ")
     visitor.presses("Search")
-    visitor.sees(".notice.error", "unterminated")
+    visitor.find(".matches .entry").first.click()
+    line = visitor.sees(".row:focus")
+    assert visit(visitor.page.url, at="").sees(".row:focus") == line
+
+    for view in (
+        ".matches",
+        ".file[data-version=base]",
+        ".elsewhere .finding",
+        ".changes .finding",
+    ):
+        visitor.page.go_back()
+        visitor.sees(view)
+    assert visitor.page.evaluate("scrollY") == scrolled
+    assert visitor.field("Comment").input_value() == "On head."
+    visitor.page.goto(f"{visitor.page.url}&file=absent.py")
+    visitor.sees(".notice", "There is no 'absent.py' in head")
+    visitor.sees(".changes .finding")
+    assert visitor.mishaps.pop().startswith("404")
+
+
+def test_the_place_through_which_a_finding_counts_is_shown(visit):
+    tasks = (entry.task() for entry in open_pack("projects"))
+    task, place = next(
+        (task, place)
+        for task in tasks
+        for place in (task.defects[0].also if len(task.defects) == 1 else ())
+        if place.path != task.defects[0].path and task.defects[0].origin == "omitted"
+    )
+    visitor = visit(f"/web?task={task.id}")
+    visitor.line(place.path, place.lines[0]).click()
+    visitor.page.keyboard.type("This needs more.")
+    visitor.presses("Request changes")
+    assert visitor.sees(".outcome .figure") == "0.75"
+    shown = visitor.sees(".revealed .also", f"Also in {place.path}")
+    assert "This needs more." in shown and "calls for the mend" in shown
+    assert visitor.find(".revealed .also").count() == len(task.defects[0].also)
+
+
+def test_a_run_says_what_it_can_prove_and_a_bad_search_is_no_result(visit, task):
+    (defect,) = task.defects
+    visitor = visit(f"/web?task={task.id}")
+    visitor.proves(defect)
+    assert not visitor.find(".outdated").count()
+    assert "It can't prove" not in visitor.sees(".outlook")
+    size = len(task.tree("head")[defect.path])
+    visitor.field("Reproducer").fill(f"assert len(open({defect.path!r}, 'rb').read()) != {size}")
+    visitor.sees(".runs.outdated")
+    visitor.fails_once("aside")
+    visitor.presses("Run on base and head")
+    visitor.sees(".notice.error", "The server can't be reached")
+    visitor.presses("Run on base and head")
+    visitor.sees(".outlook", "It can't prove a defect")
+    assert not visitor.find(".notice").count()
+
+    for pattern, shown in [("def", ".matches"), ("(", ".notice.error"), ("def", ".matches")]:
+        visitor.field("Search the repository").fill(pattern)
+        visitor.presses("Search")
+        visitor.sees(shown, "unterminated" if pattern == "(" else "matching lines")
+        assert visitor.find(".matches, .notice").count() == 1
+
+
+def test_no_witness_is_told_that_it_cannot_prove_and_no_reader_of_files_that_it_can():
+    tasks = [entry.task() for entry in open_pack("projects").select("pr")[::70]]
+    for task, defect in [(each, defect) for each in tasks for defect in each.defects]:
+        module = task.read_setup().module_of(defect.path)
+        text = task.tree("head").text(defect.path)
+        reader = f"import inspect, {module}\nassert inspect.getsource({module}) != {text!r}"
+        told = []
+        for code in (defect.witness, reader):
+            call = RunPython(code=code)
+            outputs = (run_python(workspace_of(task, v), call) for v in ("base", "head"))
+            told.append(outlook(task, code, *outputs))
+        assert told[0] in (Outlook.FAILS_ON_HEAD, Outlook.FAILS_ON_BOTH), task.id
+        assert told[1] in (Outlook.READS_FILES, Outlook.MAY_READ_CODE), task.id
 
 
 def test_an_empty_list_of_tasks_leads_to_the_packs_that_have_some(visit):

@@ -1,16 +1,16 @@
 """The page never loses a visitor's work, and acts only on what is on the screen."""
 
 import re
-from copy import copy
 
 import pytest
-from support import classic, stage
+from servers import serving
+from support import CLAMP, classic, stage, write_jsonl
 
 from code_review_env.environments.code import mend_syntax
 from code_review_env.environments.refactor.rule_agent import refactor
 from code_review_env.graders import grade_review, grade_stage
 from code_review_env.graders.syntax import parse_or_none
-from code_review_env.tasks import open_pack
+from code_review_env.tasks import Library, open_pack
 
 pytestmark = pytest.mark.slow
 
@@ -81,10 +81,7 @@ def test_every_draft_that_was_set_aside_has_its_turn(visit):
 
 def test_two_windows_on_one_episode_keep_in_step(visit):
     one = visit(FIX)
-    other = copy(one)
-    other.page = one.page.context.new_page()
-    other.page.goto(one.page.url)
-    other.sees(".brief")
+    other = one.in_another_window(one.page.url)
     one.submits("tried = 1")
     one.types("draft = 2")
     other.sees(".status", "4 tries left")
@@ -94,6 +91,68 @@ def test_two_windows_on_one_episode_keep_in_step(visit):
     one.page.reload()
     one.sees(".status", "4 tries left")
     assert one.code == "draft = 3"
+
+    # What is typed while a window catches up with the other's try is kept, and so is that try.
+    held = other.holds_back("play")
+    one.presses("Run the tests")
+    other.sees("[data-act][aria-disabled=true]")
+    other.types("draft = 4")
+    other.lets_through(held)
+    one.sees(".backdrop", "draft = 4")
+    for window in (one, other):
+        window.sees(".status", "3 tries left")
+        assert window.code == "draft = 4"
+
+    # Once they are on different episodes, each window's tab goes back to its own.
+    other.page.goto(one.page.url.partition("?")[0] + "?task=hard_001")
+    other.sees(".id", "hard_001")
+    for reloads in (False, True):
+        one.opens("Review")
+        other.types(f"newer = {reloads}")
+        if reloads:
+            one.page.reload()
+        one.opens("Fix")
+        assert (one.sees(".id"), one.code) == ("easy_002", "draft = 4")
+
+
+def test_what_is_typed_while_an_episode_resumes_or_before_its_pack_changes_is_kept(visit, tmp_path):
+    pack = write_jsonl(tmp_path / "own.jsonl", [CLAMP])
+    with serving(packs=(str(pack),)) as server:
+        visitor = visit("/web?pack=own&task=clamp", server.url)
+        visitor.submits("tried = 1")
+        held = visitor.holds_back("play")
+        visitor.find("[data-tab=fix]").click()
+        visitor.types("meanwhile = 2")
+        visitor.lets_through(held)
+        visitor.settles()
+        assert visitor.code == "meanwhile = 2"
+
+        write_jsonl(pack, [CLAMP | {"description": "Keep a number within two others."}])
+        server.service.library = Library([open_pack(str(pack))])
+        for session in server.service.sessions:
+            session.pack = server.service.library["own"]  # as after a restart, no copy fits
+        visitor.page.reload()
+        visitor.sees(".notice", "has changed since that episode began. It starts again.")
+        visitor.presses("Bring it back")
+        assert visitor.code == "meanwhile = 2"
+
+
+def test_every_stages_code_is_there_when_a_failed_episode_is_tried_again(visit):
+    visitor = visit(STAGES)
+    visitor.presses("rule-based agent")
+    answer = refactor(stage("easy").messy_code)
+    assert visitor.sees(".cleared pre") == answer.rstrip()
+    visitor.submits(stage("medium").solution)
+    for number in range(5):
+        visitor.submits(f"hard = {number}")
+    visitor.presses("Try this one again")
+    visitor.page.reload()
+    visitor.submits(stage("easy").solution)
+    assert visitor.code == stage("medium").solution
+    visitor.presses("Run the tests")
+    assert visitor.code == "hard = 4"
+    visitor.presses("Restore the starting code")
+    assert visitor.code == stage("hard").messy_code
 
 
 def test_arrows_go_through_the_difficulties(visit):
@@ -149,9 +208,7 @@ def test_the_answer_to_a_slow_run_is_dropped_after_a_new_episode(visit):
     visitor.find("[name=difficulty]").select_option("hard")
     task = visitor.sees(".id", "hard_")
     visitor.types("new = 1")
-    while not held:
-        visitor.page.wait_for_timeout(20)
-    held[0][0].fulfill(response=held[0][1])
+    visitor.lets_through(held)
     visitor.settles()
     assert "5 tries left" in visitor.sees(".status")
     visitor.presses("Run the tests")
@@ -221,9 +278,25 @@ def test_a_choice_of_pack_or_difficulty_acts_at_once(visit):
     visitor.sees(".brief", "hard stage")
     visitor.chooses("pack", "synth")
     visitor.sees(".origin", "synth")
-    listed = visit("/web?tab=tasks&pack=classic&env=refactor&difficulty=hard")
-    listed.find(".entry").click()
-    listed.sees(".brief", "hard stage")
+
+
+def test_a_row_opens_what_its_title_says_and_a_filter_that_fails_leaves_no_rows(visit):
+    visitor = visit("/web?tab=tasks&pack=synth&env=refactor&difficulty=hard")
+    title = visitor.sees(".entry .about")
+    visitor.find(".entry").first.click()
+    assert title in visitor.sees(".brief", "hard stage")
+
+    visitor.page.go_back()
+    visitor.sees(".entry", title)
+    visitor.fails_once("list")
+    visitor.chooses("difficulty", "medium")
+    visitor.sees(".notice", "The server can't be reached")
+    assert not visitor.find(".entry").count()
+    visitor.presses("Try again")
+    title = visitor.sees(".entry .about")
+    assert not visitor.find(".notice").count()
+    visitor.find(".entry").first.click()
+    assert title in visitor.sees(".brief", "medium stage")
 
 
 def test_an_empty_editor_costs_no_try_and_the_starting_code_can_be_restored(visit):

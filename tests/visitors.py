@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from contextlib import contextmanager
+from copy import copy
 from urllib.parse import urlsplit
 
 import pytest
@@ -144,6 +145,22 @@ class Visitor:
         held = []
         self.page.route(f"**/web/{route}", lambda r: held.append((r, r.fetch())), times=1)
         return held
+
+    def lets_through(self, held):
+        while not held:
+            self.page.wait_for_timeout(20)
+        route, response = held[0]
+        route.fulfill(response=response)
+
+    def fails_once(self, route):
+        self.page.route(f"**/web/{route}*", lambda r: r.abort(), times=1)
+
+    def in_another_window(self, url):
+        other = copy(self)
+        other.page = self.page.context.new_page()
+        other.page.goto(url)
+        other.sees(".brief")
+        return other
 
     def loses_the_answer(self, route, button):
         self.page.route(f"**/web/{route}", lambda r: r.fetch() and r.abort(), times=1)

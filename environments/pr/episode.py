@@ -5,6 +5,7 @@ from typing import Any
 from code_review_env.environments.base import StepOutcome
 from code_review_env.environments.pr import exploring, rule_agent
 from code_review_env.environments.pr.answers import read_review
+from code_review_env.environments.pr.other_places import other_places
 from code_review_env.environments.pr.prompt import MOST_STEPS, pull_request_prompt
 from code_review_env.environments.pr.tools import (
     TOOLS,
@@ -127,6 +128,10 @@ def _judgement(task: PullRequestTask, verdict: PullRequestVerdict) -> Judgement:
         }
         for claim, defect, match, why in verdict.findings
     ]
-    defects = [defect.model_dump(include={"path", "lines", "origin"}) for defect in task.defects]
+    defects = [
+        defect.model_dump(include={"path", "lines", "origin"})
+        | {"also": other_places(task, defect)}
+        for defect in task.defects
+    ]
     fields = {"findings": findings, "defects": defects, "mend": mend_of(task)}
     return Judgement.model_validate({"verdict": verdict.decision, **fields})

@@ -6,21 +6,21 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError
-
 from code_review_env.environments.base import MISTAKE
 from code_review_env.environments.page import Draft, Episode, Page
 from code_review_env.environments.pr.exploring import tree_path
 from code_review_env.environments.pr.tools import RunPython, RunTests, Search, Submit
-from code_review_env.errors import NotFound, UserError, describe, quoted
+from code_review_env.environments.pr.trial import has_passed, outlook
+from code_review_env.environments.refusals import checked
+from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
-from code_review_env.models import PullRequestObservation
+from code_review_env.models import JudgedFinding, OtherPlace, PullRequestObservation
 from code_review_env.tasks.edits import changed_lines, is_binary
 from code_review_env.tasks.layout import is_source
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")
-_ARGUMENTS = re.compile(r" \w+ takes: [\w, ]+\.$")  # which a visitor doesn't write
+_CUT = re.compile(r"\[Cut\. [^][]*\]$")  # with advice about tools, which a visitor doesn't have
 _VERSIONS: tuple[Literal["base", "head"], ...] = ("base", "head")
 _RULER = re.compile(r"(?m)^([=_-])\1{3,}( .* )\1{4,}$")  # pytest's, which is wider than a phone
 
@@ -31,12 +31,10 @@ class PullRequestPage(Page):
     intro = f"Its tests pass. It may be sound, or hide up to {MOST_DEFECTS} defects."
     is_first = True
     asides = ("browser", "matches", "runs", "tests")
+    queued_asides = ("runs",)
 
     def action(self, episode: Episode, draft: Draft, button: str) -> dict[str, Any]:
-        try:
-            review = Submit.model_validate({"verdict": button, "findings": draft.get("findings")})
-        except ValidationError as error:
-            raise UserError(f"That review can't be sent. {describe(error)}") from None
+        review = checked(Submit, {"verdict": button, "findings": draft.get("findings")})
         return Submit.action(review.model_dump(exclude_defaults=True))
 
     def starting_draft(self, episode: Episode) -> Draft:
@@ -52,9 +50,11 @@ class PullRequestPage(Page):
 
     def aside_actions(self, name: str, asked: Draft) -> list[dict[str, Any]]:
         if name == "runs":
-            return [RunPython.action({"code": asked.get("code"), "version": v}) for v in _VERSIONS]
+            code = checked(RunPython, {"code": asked.get("code")}).code
+            return [RunPython.action({"code": code, "version": v}) for v in _VERSIONS]
         if name == "matches":
-            return [Search.action({"pattern": asked.get("pattern")})]
+            search = checked(Search, {"pattern": asked.get("pattern")})
+            return [Search.action({"pattern": search.pattern})]
         return [RunTests.action({})] if name == "tests" else []
 
     def aside_values(self, episode: Episode, name: str, asked: Draft) -> dict[str, Any]:
@@ -64,13 +64,17 @@ class PullRequestPage(Page):
         seen = [*(step.before for step in episode.steps[1:]), episode.observation]
         outputs = [observation.result for observation in seen]
         if outputs[0].startswith(MISTAKE):
-            raise UserError(_ARGUMENTS.sub("", outputs[0].removeprefix(MISTAKE)))
+            no_tests = "This repository has no tests that can run here."
+            raise UserError(no_tests if name == "tests" else outputs[0].removeprefix(MISTAKE))
         if name == "matches":
             lines = outputs[0].split("\n")
-            found = [match.groups() for line in lines if (match := _MATCH.fullmatch(line))]
-            return {"found": found, "rest": [line for line in lines if not _MATCH.fullmatch(line)]}
-        narrow = (_RULER.sub(r"\1\1\2\1\1", text) for text in outputs)
-        return {"outputs": [(text, text.endswith("[It passed.]")) for text in narrow]}
+            matches = (_MATCH.fullmatch(_CUT.sub("…", line)) for line in lines)
+            found = [match.groups() for match in matches if match]
+            return {"found": found, "has_more": bool(_CUT.match(lines[-1]))}
+        shown = [(_RULER.sub(r"\1\1\2\1\1", text), has_passed(text)) for text in outputs]
+        if name == "tests":
+            return {"outputs": shown}
+        return {"outputs": shown, "outlook": outlook(_task(episode), asked["code"], *outputs)}
 
 
 def _task(episode: Episode) -> PullRequestTask:
@@ -103,16 +107,30 @@ def _revealed(episode: Episode) -> dict[str, Any]:
     for finding in judged:  # whose line may then be nowhere on view
         finding["is_outside"] = finding["line"] not in changed.get(finding["path"], ())
     notes = defaultdict(list)  # by path and line
-    for number, defect in enumerate(judgement.defects, 1):
+    reached = [  # for each defect, those of its other places that have a finding
+        [place for place in defect.also if any(_is_at(place, f) for f in judgement.findings)]
+        for defect in judgement.defects
+    ]
+    for number, (defect, places) in enumerate(zip(judgement.defects, reached), 1):
         notes[defect.path, defect.lines[-1]].append({"number": number, "origin": defect.origin})
+        for place in places:
+            notes[place.path, place.lines[-1]].append({"number": number, "place": place})
+    marked = [*judgement.defects, *(place for places in reached for place in places)]
     for number, finding in enumerate(judged, 1):
         notes[finding["path"], finding["line"]].append({"number": number, **finding})
     return {
         "notes": dict(notes),
-        "faulty": {(d.path, line) for d in judgement.defects for line in d.lines},
+        "faulty": {(place.path, line) for place in marked for line in place.lines},
+        "reached": reached,
         "judged": judged,
         "ignored": 0 if judged else len(sent),
     }
+
+
+def _is_at(place: OtherPlace, finding: JudgedFinding) -> bool:
+    is_near = any(abs(finding.line - line) <= findings.NEAR_LINES for line in place.lines)
+    first, last = place.function or (0, 0)
+    return finding.path == place.path and (is_near or first <= finding.line <= last)
 
 
 PAGE = PullRequestPage()

@@ -20,6 +20,9 @@ class RefactorPage(EditorPage):
     first_difficulty = "all"
     label_of_all = "3 stages"
 
+    def describe_part(self, task: RefactorTask, difficulty: str) -> str | None:
+        return next((s.description for s in task.stages if s.stage == difficulty), None)
+
     def starting_code(self, episode: Episode) -> str:
         """The stage's own file. After a try, an observation has that try in its place."""
         seen = [*(step.before for step in episode.steps), episode.observation]
@@ -46,6 +49,7 @@ class RefactorPage(EditorPage):
             "description": stage.description,
             "goal": str(stage.goal),
             "last": last,
+            "last_code": episode.steps[-1].action[self.field] if episode.steps else "",
             "verdict": verdict,
             "findings": findings,
             "CLEARING": CLEARING_REWARD,

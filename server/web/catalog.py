@@ -10,14 +10,13 @@ from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from code_review_env.environments import spec_of
-from code_review_env.errors import UserError, describe
+from code_review_env.environments.refusals import checked
 from code_review_env.server.schemas import TaskQuery
 from code_review_env.server.web.links import make_link
 from code_review_env.server.web.pages import pages
 from code_review_env.tasks import Entry, Library, Pack
+from code_review_env.tasks.field_types import DIFFICULTIES
 
 PAGE_SIZE = 20
 
@@ -51,12 +50,10 @@ class Found(NamedTuple):
 
 
 def find_tasks(library: Library, given: Mapping[str, str]) -> Found:
-    try:
-        query = _Query.model_validate({name: value for name, value in given.items() if value})
-    except ValidationError as error:
-        raise UserError(describe(error)) from None
+    query = checked(_Query, {name: value for name, value in given.items() if value})
     pack, words = library[query.pack], query.q[:200].split()
-    looks, folded = _looks(pack), [word.casefold() for word in words if word not in pack]
+    looks = _looks_at(pack, query.difficulty)
+    folded = [word.casefold() for word in words if word not in pack]
     named = [pack[word] for word in words if word in pack]
     entries = pack.select(query.env, query.difficulty, query.split)
     rows: dict[Look, Entry] = {}
@@ -84,7 +81,8 @@ def _packs_with(library: Library, query: _Query) -> Iterator[str]:
 def with_a_task_drawn(library: Library, arguments: Mapping[str, str]) -> dict[str, str]:
     """Turns a row's `like` into the id of one of its tasks."""
     if (like := (arguments := dict(arguments)).pop("like", None)) is not None:
-        looks = _looks(pack := library[arguments.get("pack", "")])
+        pack = library[arguments.get("pack", "")]
+        looks = _looks_at(pack, arguments.get("difficulty", "all").lower())
         look = looks[pack[like].id]
         arguments["task_id"] = random.choice([id_ for id_ in looks if looks[id_] == look])
     return arguments
@@ -106,6 +104,21 @@ def _row(look: Look, entry: Entry, query: _Query, is_named: bool) -> Row:
 
 def _text(look: Look) -> str:
     return f"{look.program} {look.description}".casefold()
+
+
+def _looks_at(pack: Pack, difficulty: str) -> dict[str, Look]:
+    return _looks_of_parts(pack, difficulty) if difficulty in DIFFICULTIES else _looks(pack)
+
+
+@lru_cache(maxsize=8 * len(DIFFICULTIES))
+def _looks_of_parts(pack: Pack, difficulty: str) -> dict[str, Look]:
+    """A task that spans the difficulties looks like the part of it that would be played."""
+    looks = dict(_looks(pack))
+    for entry in pack:
+        page = pages().get(entry.env) if entry.difficulty == "all" else None
+        if page and (description := page.describe_part(entry.task(), difficulty)):
+            looks[entry.id] = looks[entry.id]._replace(description=description)
+    return looks
 
 
 @lru_cache(maxsize=8)

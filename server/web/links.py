@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from code_review_env.environments.refusals import checked
 from code_review_env.models import ResetOptions
 
 _FIELDS = ("env", "pack", "difficulty", "task_id", "split", "index", "seed")
@@ -27,7 +28,7 @@ def make_link(arguments: dict[str, Any]) -> str:
 
 
 def with_seed(arguments: Mapping[str, Any]) -> ResetOptions:
-    return ResetOptions.parse({"seed": secrets.randbelow(_SHORT_SEEDS), **arguments})
+    return checked(ResetOptions, {"seed": secrets.randbelow(_SHORT_SEEDS), **arguments})
 
 
 def arguments_of(options: ResetOptions) -> dict[str, Any]:

@@ -12,13 +12,15 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from code_review_env.environments.page import Step
+from code_review_env.environments.refusals import checked
 from code_review_env.errors import Conflict, NotFound, UserError
-from code_review_env.models import EpisodeState, parse_action
+from code_review_env.models import ACTION_TYPES, EpisodeState
 from code_review_env.server.service import Service, Session
 from code_review_env.server.store import EpisodeStore
 from code_review_env.server.web.links import arguments_of, with_seed
 from code_review_env.server.web.pages import pages
 
+_OVER = "The episode is over. Start a new one."
 _LONGEST_EPISODE = 30
 _MOST_CHARS_FOR_THE_AGENT = 20_000  # its patterns take quadratic time on contrived code
 
@@ -96,8 +98,9 @@ class Plays:
             play.is_in_use = False
 
     async def step(self, play: Play, action: dict[str, Any], by_agent: bool = False) -> None:
-        before = play.observation
-        fields = parse_action(play.env, action).model_dump(exclude_defaults=True)
+        if (before := play.observation).done:
+            raise UserError(_OVER)
+        fields = checked(ACTION_TYPES[play.env], action).model_dump(exclude_defaults=True)
         play.observation = await self._service.step(play, fields)
         verdict = getattr(play.environment.running, "verdict", None)
         play.steps.append(Step(before, fields, verdict, by_agent))
@@ -106,7 +109,7 @@ class Plays:
         """Up to its next step that pays."""
         running, seen = play.environment.require_running(), play.observation
         if seen.done:
-            raise UserError("The episode is over. Start a new one.")
+            raise UserError(_OVER)
         if len(play.page.visitors_code(seen)) > _MOST_CHARS_FOR_THE_AGENT:
             raise UserError("That file is too long for the rule-based agent.")
         # Off the event loop, since the agent runs Ruff.

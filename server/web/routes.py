@@ -1,13 +1,18 @@
 """The page, its files, and what its script asks for."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
-from code_review_env.errors import NotFound
+from code_review_env.environments.refusals import refusal
+from code_review_env.errors import NotFound, UserError
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service
 from code_review_env.server.store import EpisodeStore
@@ -42,8 +47,27 @@ class _Aside(BaseModel):
     asked: dict[str, Any]
 
 
+class _ForVisitors(APIRoute):
+    """Refuses in the page's words, where the API's name its fields."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def reworded(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except RequestValidationError as error:
+                raise refusal(error.errors()[0]) from None
+            except UserError as error:
+                error.args = (str(error).replace(" task_id ", " task ", 1),)
+                raise
+
+        return reworded
+
+
 def playground_routes(service: Service, store: EpisodeStore) -> APIRouter:
-    router, plays = APIRouter(include_in_schema=False), Plays(service, store)
+    router = APIRouter(include_in_schema=False, route_class=_ForVisitors)
+    plays = Plays(service, store)
 
     async def view(play: Play, lingering: bool, page_url: str) -> dict[str, Any]:
         needs_token = service.settings.token is not None
@@ -96,6 +120,9 @@ def playground_routes(service: Service, store: EpisodeStore) -> APIRouter:
             raise NotFound("Not Found")
         for action in copy.page.aside_actions(wanted.name, wanted.asked):
             await plays.step(copy, action)
-        return {"html": await asyncio.to_thread(views.aside, copy, wanted.name, wanted.asked)}
+        render = partial(views.aside, copy, wanted.name, wanted.asked)
+        if wanted.name in copy.page.queued_asides:
+            return {"html": await service.scheduler.run(copy.client, render)}
+        return {"html": await asyncio.to_thread(render)}
 
     return router

@@ -9,6 +9,7 @@ export class Catalog {
   #typing = 0;
 
   constructor(element, go) {
+    this.go = go;
     this.form = element.querySelector("form");
     this.rows = element.querySelector("[data-pane=rows]");
     this.form.addEventListener("input", ({ target }) => {
@@ -38,7 +39,10 @@ export class Catalog {
       const { html } = await ask(`list?${given}`);
       if (turn === this.#turn) this.rows.innerHTML = html;
     } catch (error) {
-      tell(error.message, { isError: true });
+      if (turn !== this.#turn) return;
+      this.rows.replaceChildren(); // which were those of other filters
+      const retry = error.isFinal ? {} : { offer: "Try again", take: () => this.go(query, "replace") };
+      tell(error.message, { isError: true, ...retry });
     }
   }
 

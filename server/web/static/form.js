@@ -27,4 +27,9 @@ export class Controls {
   }
 
   shown() {}
+
+  // It has one view, which is that of no place.
+  async showPlace() {
+    return {};
+  }
 }

@@ -7,6 +7,8 @@ import { ask, pageUrl } from "./server.js";
 import { resume, Tab } from "./tab.js";
 
 const OURS = /^(env|pack|difficulty|task|task_id|split|index|seed|like|at|tab|q|page)$/i;
+const PLACE = ["view", "file", "version", "line", "search"]; // what is on view within an episode
+const PACK_CHANGED = 409;
 const theme = document.documentElement.dataset.theme;
 const tabs = new Map();
 let open = null; // the tab whose episode is on the screen
@@ -15,53 +17,99 @@ let turn = 0;
 const catalog = new Catalog(document.getElementById("tasks"), (query, how) => go(query, how));
 for (const element of document.querySelectorAll(".tab[data-first-difficulty]")) {
   const own = "script" in element.dataset && (await import(`./${element.id}.js`));
-  const keepTheAddress = ({ record }) => setAddress(record.address, "replace");
   tabs.set(element.id, new Tab(element, own.Controls ?? FormControls, keepTheAddress));
 }
 
+function keepTheAddress(tab, how = "replace") {
+  if (tab !== open) return;
+  if (how === "push") history.replaceState({ scrolled: scrollY }, "");
+  setAddress(addressOf(tab), how);
+}
+
+function addressOf({ record, place }) {
+  const within = String(new URLSearchParams(place)).replaceAll("%2F", "/");
+  return record.address + (within && `&${within}`);
+}
+
 // `how` is "push", "replace", or "arrive" if the browser is at that address already.
-async function go(query, how = "push", { isFresh = false } = {}) {
+async function go(address, how = "push", { isFresh = false } = {}) {
   const [mine, left] = [++turn, open];
-  const given = new URLSearchParams(query);
+  const [given, place] = split(address);
+  const query = `?${given}`;
+  if (how === "arrive" && query === left?.record.address && left.isCurrent) return returnTo(place);
   if (how === "push") history.replaceState({ scrolled: scrollY }, "");
   dismiss();
   left?.leave();
   if (given.get("tab") === "tasks") return showTasks(query, how);
   try {
-    const [view, record] = await episodeAt(given, isFresh);
+    const [view, record, news] = await episodeAt(given, isFresh);
     if (mine !== turn) return;
     const before = left?.record;
     open = tabs.get(view.ticket.arguments.env);
     showOnly(open.env);
-    open.show(view, record);
+    open.show(view, record, news);
     if (given.has("task") || given.has("like")) open.record.openedBy = query;
     open.save();
+    records.makeOwn(open.record);
     records.forgetTheOldest();
-    setAddress(view.address, how);
+    open.place = place;
+    setAddress(addressOf(open), how);
     if (how !== "arrive") open.revealWhatIsNew();
     if (how === "push" && left === open) offerTheWayBack(before);
+    if (Object.keys(place).length) await open.returnTo(place);
   } catch (error) {
     if (mine !== turn) return;
     left?.stay();
-    await recover(error, query, how);
+    await recover(error, address, how);
   }
+}
+
+// Into what names an episode, and what names a place in it.
+function split(address) {
+  const given = new URLSearchParams(address);
+  const place = Object.fromEntries([...given].filter(([name]) => PLACE.includes(name)));
+  for (const name of PLACE) given.delete(name);
+  return [given, place];
+}
+
+async function returnTo(place) {
+  const [mine, scrolled] = [turn, history.state?.scrolled];
+  await open.returnTo(place);
+  if (mine === turn && scrolled !== undefined) scrollTo(0, scrolled);
 }
 
 async function episodeAt(given, isFresh) {
   const env = given.size === 1 ? given.get("env") : given.size ? null : document.body.dataset.first;
   const query = `?${given}`;
   const isIt = (record) =>
-    env
-      ? record.env === env
-      : [record.address, record.link, !record.done && record.openedBy].includes(query);
-  const record = isFresh ? undefined : records.all().find(isIt);
-  if (record) return [await resume(record), record];
+    [record.address, record.link, !record.done && record.openedBy].includes(query);
+  const record = !isFresh && (env ? records.lastOf(env) : records.all().find(isIt));
+  if (record) return resumed(record);
   const first = tabs.get(env)?.element.dataset.firstDifficulty;
-  const begin = first ? `?${new URLSearchParams({ env, difficulty: first })}` : query;
-  const view = await ask("open", { page_url: pageUrl, query: begin });
+  const view = await begin(first ? `?${new URLSearchParams({ env, difficulty: first })}` : query);
   // The same episode under another link, which would otherwise be saved over its progress.
-  const twin = records.all().find((old) => old.link === view.link && records.hasWork(old));
-  return twin ? episodeAt(new URLSearchParams(twin.link), false) : [view, undefined];
+  const twin = records.find(view.link);
+  return twin && records.hasWork(twin) ? resumed(twin) : [view, undefined];
+}
+
+function begin(query) {
+  return ask("open", { page_url: pageUrl, query });
+}
+
+// A replay can take seconds, in which the visitor may type here or in another window.
+async function resumed(record) {
+  const latest = () => records.find(record.link) ?? record;
+  try {
+    const view = await resume(record);
+    return records.same(latest().ticket, record.ticket) ? [view, latest()] : resumed(latest());
+  } catch (error) {
+    if (error.status !== PACK_CHANGED) throw error;
+    const view = await begin(record.link);
+    const { visitor, draft, startingDraft, otherDrafts = {}, setAside = [] } = latest();
+    const written = records.same(draft, startingDraft) ? [] : [draft];
+    const anew = { visitor, setAside: [...setAside, ...Object.values(otherDrafts), ...written] };
+    return [view, anew, `${error.message} It starts again.`];
+  }
 }
 
 async function recover(error, query, how) {
@@ -107,8 +155,8 @@ function setAddress(query, how) {
 
 // Without what a Space or a tracker adds.
 function ownQuery(search) {
-  const parameters = [...new URLSearchParams(search)].filter(([name]) => OURS.test(name));
-  return `?${new URLSearchParams(parameters)}`;
+  const isOurs = ([name]) => OURS.test(name) || PLACE.includes(name);
+  return `?${new URLSearchParams([...new URLSearchParams(search)].filter(isOurs))}`;
 }
 
 function newEpisode() {
@@ -142,6 +190,10 @@ document.addEventListener("submit", (event) => event.preventDefault());
 const arrive = () => go(ownQuery(location.search), "arrive");
 addEventListener("popstate", arrive);
 // A page that the browser had put away has not heard what other windows saved meanwhile.
-addEventListener("pageshow", ({ persisted }) => persisted && arrive());
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  open?.leave();
+  arrive();
+});
 records.watch((record) => open?.record.link === record.link && open.follow(record));
 arrive();

@@ -14,4 +14,11 @@ export function dismiss() {
   box.hidden = true;
 }
 
+// Whether there was one.
+export function dismissAnError() {
+  const isError = !box.hidden && box.classList.contains("error");
+  if (isError) dismiss();
+  return isError;
+}
+
 dismissButton.addEventListener("click", dismiss);

@@ -8,11 +8,14 @@ const MOST_WITH_WORK = 50;
 const MOST_UNTOUCHED = 20;
 
 const unsaved = new Map(); // what the browser refused to keep
+const ownLinks = new Map(); // by environment, the episode that this window last showed
 
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 export function hasWork(record) {
-  return record.ticket.turns.length > 0 || !same(record.draft, record.startingDraft);
+  const { ticket, setAside = [], otherDrafts = {} } = record;
+  const hasMore = [ticket.turns, setAside, Object.keys(otherDrafts)].some(({ length }) => length);
+  return hasMore || !same(record.draft, record.startingDraft);
 }
 
 export function save(record) {
@@ -45,9 +48,35 @@ export function all() {
   return [...unsaved.values(), ...stored].sort((one, other) => other.savedAt - one.savedAt);
 }
 
+export function find(link) {
+  return all().find((record) => record.link === link);
+}
+
+export function makeOwn({ env, link }) {
+  ownLinks.set(env, link);
+  try {
+    sessionStorage.setItem(PREFIX + env, link);
+  } catch {
+    // After a reload, the tab will go on with the newest.
+  }
+}
+
+// This window's own episode of an environment, or else the newest of any window.
+export function lastOf(env) {
+  return find(ownLinks.get(env) ?? storedOwnLink(env)) ?? all().find((record) => record.env === env);
+}
+
+function storedOwnLink(env) {
+  try {
+    return sessionStorage.getItem(PREFIX + env);
+  } catch {
+    return null;
+  }
+}
+
 export function forgetTheOldest() {
   const records = all().filter(({ link }) => !unsaved.has(link));
-  const untouched = records.filter((record) => !hasWork(record) && !record.setAside?.length);
+  const untouched = records.filter((record) => !hasWork(record));
   const worked = records.filter((record) => !untouched.includes(record));
   for (const { link } of [...worked.slice(MOST_WITH_WORK), ...untouched.slice(MOST_UNTOUCHED)]) {
     localStorage.removeItem(PREFIX + link);

@@ -1,11 +1,19 @@
 // Requests to the server. Every failure becomes a sentence.
 
 export class Refusal extends Error {
-  constructor(message, isFinal) {
+  constructor(message, status = 0) {
     super(message);
-    this.isFinal = isFinal; // asking again would not help
+    this.status = status;
+    this.isFinal = status >= 400 && status < 500; // asking again would not help
   }
 }
+
+// These come from before the page's routes, or from a proxy, in words that are meant for programs.
+const GUARDS = {
+  401: "This server needs its password. Reload the page to give it.",
+  403: "This server takes no requests from a page at this address. Its host can allow them.",
+  413: "That is more text than this server takes at once. Shorten it.",
+};
 
 let underWay = 0;
 
@@ -20,10 +28,11 @@ export async function ask(route, body) {
     const response = await fetch(withoutPassword(new URL(route, document.baseURI)), sending);
     const answer = await response.json().catch(() => null);
     if (response.ok && answer) return answer;
-    const cause = answer?.detail ?? `The server's answer can't be used (${response.status}).`;
-    throw new Refusal(cause, response.status >= 400 && response.status < 500);
+    const { status } = response;
+    const cause = GUARDS[status] ?? answer?.detail ?? `The server's answer can't be used (${status}).`;
+    throw new Refusal(cause, status);
   } catch (error) {
-    throw error instanceof Refusal ? error : new Refusal("The server can't be reached.", false);
+    throw error instanceof Refusal ? error : new Refusal("The server can't be reached.");
   } finally {
     document.body.toggleAttribute("data-busy", --underWay > 0);
   }
