@@ -9,12 +9,14 @@ from test_playground import MARKUP, run_snippets
 
 from code_review_env.authoring.mine import mine
 from code_review_env.environments.pr.exploring import run_python
+from code_review_env.environments.pr.other_places import other_places
 from code_review_env.environments.pr.tools import RunPython
 from code_review_env.environments.pr.trial import Outlook, outlook
 from code_review_env.graders.workspace import workspace_of
 from code_review_env.server.web.catalog import find_tasks, with_a_task_drawn
 from code_review_env.server.web.links import read_link
 from code_review_env.tasks import Library, open_pack
+from code_review_env.tasks.edits import changed_lines
 
 pytestmark = pytest.mark.slow
 
@@ -185,6 +187,16 @@ def test_the_place_through_which_a_finding_counts_is_shown(visit):
     shown = visitor.sees(".revealed .also", f"Also in {place.path}")
     assert "This needs more." in shown and "calls for the mend" in shown
     assert visitor.find(".revealed .also").count() == len(task.defects[0].also)
+
+
+def test_a_place_that_the_mend_leaves_alone_is_one_that_the_pull_request_changed():
+    kinds = set()
+    for task in (entry.task() for entry in open_pack("projects")):
+        changed = changed_lines(task.diff)
+        for place in (place for defect in task.defects for place in other_places(task, defect)):
+            kinds.add(place.is_mended)
+            assert place.is_mended or set(place.lines) <= set(changed[place.path]), task.id
+    assert kinds == {True, False}
 
 
 def test_a_run_says_what_it_can_prove_and_a_bad_search_is_no_result(visit, task):
