@@ -214,6 +214,10 @@ def test_a_run_says_what_it_can_prove_and_a_bad_search_is_no_result(visit, task)
     visitor.presses("Run on base and head")
     visitor.sees(".outlook", "It can't prove a defect")
     assert not visitor.find(".notice").count()
+    visitor.field("Reproducer").fill("import pytest\ndef test_it(): pytest.skip()")
+    visitor.presses("Run on base and head")
+    visitor.sees("[data-run-on=head] .badge", "skips")
+    visitor.sees(".outlook", "No test of it fails on head")
 
     for pattern, shown in [("def", ".matches"), ("(", ".notice.error"), ("def", ".matches")]:
         visitor.field("Search the repository").fill(pattern)

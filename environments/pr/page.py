@@ -10,7 +10,7 @@ from code_review_env.environments.base import MISTAKE
 from code_review_env.environments.page import Draft, Episode, Page
 from code_review_env.environments.pr.exploring import tree_path
 from code_review_env.environments.pr.tools import RunPython, RunTests, Search, Submit
-from code_review_env.environments.pr.trial import has_passed, outlook
+from code_review_env.environments.pr.trial import ending_of, outlook
 from code_review_env.environments.refusals import checked
 from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
@@ -71,7 +71,7 @@ class PullRequestPage(Page):
             matches = (_MATCH.fullmatch(_CUT.sub("…", line)) for line in lines)
             found = [match.groups() for match in matches if match]
             return {"found": found, "has_more": bool(_CUT.match(lines[-1]))}
-        shown = [(_RULER.sub(r"\1\1\2\1\1", text), has_passed(text)) for text in outputs]
+        shown = [(_RULER.sub(r"\1\1\2\1\1", text), ending_of(text)) for text in outputs]
         if name == "tests":
             return {"outputs": shown}
         return {"outputs": shown, "outlook": outlook(_task(episode), asked["code"], *outputs)}

@@ -6,6 +6,7 @@ Nothing here looks at the mend, so it tells nothing of whether there is a defect
 import re
 from dataclasses import replace
 from enum import StrEnum
+from typing import Literal
 
 from code_review_env.graders.workspace import bytecode_in, workspace_of
 from code_review_env.tasks.pull_requests import PullRequestTask
@@ -20,6 +21,7 @@ _ONLY_IMPORTS = "Every run of a proof sees the files of head, and only the impor
 
 class Outlook(StrEnum):
     PASSES = "It passes on head, so it can't prove a defect yet."
+    SKIPS = "No test of it fails on head, so it can't prove a defect yet."
     READS_FILES = (
         "It can't prove a defect: it fails because of what it reads from the files. "
         f"{_ONLY_IMPORTS} Call that code, and check what it does."
@@ -30,24 +32,28 @@ class Outlook(StrEnum):
     )
     FAILS_ON_HEAD = "The change makes it fail. It is a proof if mending a defect makes it pass."
     FAILS_ON_BOTH = (
-        "It fails on both. Base may only lack the new code: check that on head it fails because "
-        "of what the imported code does. Reading the source can't prove a defect."
+        "It passes on neither. Base may only lack the new code: check that on head it fails "
+        "because of what the imported code does. Reading the source can't prove a defect."
     )
 
 
-def has_passed(output: str) -> bool:
-    return output.endswith("[It passed.]")
+def ending_of(output: str) -> Literal["passes", "fails", "skips"]:
+    last_line = output.rpartition("\n")[2]
+    if last_line.startswith(("[It neither passed", "[No test ran")):
+        return "skips"
+    return "passes" if last_line == "[It passed.]" else "fails"
 
 
 def outlook(task: PullRequestTask, code: str, on_base: str, on_head: str) -> Outlook:
     """From the two outputs of `run_python`. It may run the code once more."""
-    if has_passed(on_head):
-        return Outlook.PASSES
-    if has_passed(on_base) and _fails_alike_with_the_modules_of_base(task, code, on_head):
+    if (ending := ending_of(on_head)) != "fails":
+        return Outlook.PASSES if ending == "passes" else Outlook.SKIPS
+    base_passes = ending_of(on_base) == "passes"
+    if base_passes and _fails_alike_with_the_modules_of_base(task, code, on_head):
         return Outlook.READS_FILES
     if _LOOKS_AT_CODE.search(code):
         return Outlook.MAY_READ_CODE
-    return Outlook.FAILS_ON_HEAD if has_passed(on_base) else Outlook.FAILS_ON_BOTH
+    return Outlook.FAILS_ON_HEAD if base_passes else Outlook.FAILS_ON_BOTH
 
 
 def _fails_alike_with_the_modules_of_base(task: PullRequestTask, code: str, on_head: str) -> bool:
@@ -57,4 +63,4 @@ def _fails_alike_with_the_modules_of_base(task: PullRequestTask, code: str, on_h
     overlay = {path: bytecode_in(base, path) for path in changed if path in base}
     result = head.run(replace(head.code_run(code), overlay=overlay))
     ending = result.output.strip()[-_COMPARED_CHARS:]
-    return not (result.passed or result.stopped) and ending in on_head
+    return result.failed and not result.stopped and ending in on_head

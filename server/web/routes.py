@@ -12,6 +12,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
 from code_review_env.environments.refusals import refusal
+from code_review_env.environments.tools import Cost
 from code_review_env.errors import NotFound, UserError
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service
@@ -122,7 +123,7 @@ def playground_routes(service: Service, store: EpisodeStore) -> APIRouter:
             await plays.step(copy, action)
         render = partial(views.aside, copy, wanted.name, wanted.asked)
         if wanted.name in copy.page.queued_asides:
-            return {"html": await service.scheduler.run(copy.client, render)}
+            return {"html": await service.scheduler.run(copy.client, render, cost=Cost.RUN)}
         return {"html": await asyncio.to_thread(render)}
 
     return router
