@@ -6,29 +6,67 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-# Each old module, and the modules that now hold its names.
+# Modules that kept their names, by their old and their new package.
+_MOVED = {
+    ("authoring.mining", "mining"): (
+        "candidates changes coverage doctests fairness history metadata places project "
+        "regressions requirements siblings store trials witnesses"
+    ),
+    ("environments", "environments.episodes"): (
+        "answers base case_table code dispatcher mcp_tools page prompts sampling selection spec "
+        "text_action tool_episode tools"
+    ),
+    ("environments.reading", "environments.episodes.reading"): (
+        "blocks json_objects programs thinking"
+    ),
+    ("environments", "environments.blind"): (
+        "auditing blind_code classifier do_nothing resampling"
+    ),
+    ("environments.pr", "environments.repository_tools"): ("exploring"),
+    ("tasks", "repositories"): ("dependencies diffs edits layout snapshots"),
+    ("sandbox", "sandbox.one_file"): (
+        "child codec forkserver modules preload processes runner stand_ins"
+    ),
+    ("sandbox", "sandbox.common"): ("clock protocol"),
+    ("sandbox.repository", "sandbox.common"): ("checkout"),
+    ("sandbox.repository", "sandbox.warm"): ("runner"),
+}
+# Each other old module, and the modules that now hold its names.
 _HOMES = {
-    "authoring.blind_code": ("environments.blind_code",),
+    "authoring.blind_code": ("environments.blind.blind_code",),
     "authoring.blind_review": ("environments.review.blind",),
-    "authoring.classifier": ("environments.classifier",),
-    "evaluation.answers": ("environments.answers",),
+    "authoring.classifier": ("environments.blind.classifier",),
+    "authoring.mine": ("mining.miner",),
+    "authoring.mining": ("mining",),
+    "environments.reading": ("environments.episodes.reading",),
+    "evaluation.answers": ("environments.episodes.answers",),
     "evaluation.rollouts": ("training.rollouts", "training.released"),
-    "evaluation.sampling": ("environments.sampling",),
+    "evaluation.sampling": ("environments.episodes.sampling",),
     "evaluation.training": ("training.pack",),
-    "server.environments.base": ("environments.base", "environments.code"),
-    "server.environments.dispatcher": ("environments.dispatcher",),
+    "graders.workspace": ("repositories.workspace", "tasks.workspaces"),
+    "sandbox.confinement": ("sandbox.one_file.confinement", "sandbox.common.layers"),
+    "sandbox.jobs": ("sandbox.one_file.jobs", "sandbox.common.faults"),
+    "sandbox.repository": ("sandbox.runners",),
+    "sandbox.repository.jobs": ("sandbox.common.runs",),
+    "server.environments.base": ("environments.episodes.base", "environments.episodes.code"),
+    "server.environments.dispatcher": ("environments.episodes.dispatcher",),
     "server.environments.fix": ("environments.fix.episode",),
     "server.environments.prompts": (
-        "environments.prompts",
+        "environments.episodes.prompts",
         "environments.review.prompt",
         "environments.fix.episode",
         "environments.refactor.episode",
     ),
     "server.environments.refactor": ("environments.refactor.episode",),
     "server.environments.review": ("environments.review.episode",),
-    "server.environments.selection": ("environments.selection", "environments.review"),
+    "server.environments.selection": ("environments.episodes.selection", "environments.review"),
     "tasks.words": ("tasks.field_types", "registry"),
+} | {
+    f"{old}.{name}": (f"{new}.{name}",)
+    for (old, new), names in _MOVED.items()
+    for name in names.split()
 }
+_PACKAGES = {name.rpartition(".")[0] for name in _HOMES}
 _RENAMED = {("server.environments.base", "Move"): "StepOutcome"}
 
 
@@ -42,7 +80,8 @@ class _OldPaths:
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         # In a checkout, `server` and its neighbours can be imported without the package's name.
         is_ours = path is not None and _relative(name) in _HOMES
-        return ModuleSpec(name, self) if is_ours else None  # type: ignore[arg-type]
+        is_package = _relative(name) in _PACKAGES
+        return ModuleSpec(name, self, is_package=is_package) if is_ours else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None: ...
 
@@ -52,7 +91,8 @@ class _OldPaths:
         for home in reversed(_HOMES[old]):
             names |= vars(import_module(f"code_review_env.{home}"))
         names |= {was: names[now] for (where, was), now in _RENAMED.items() if where == old}
-        vars(module).update({name: value for name, value in names.items() if name[0] != "_"})
+        public = (name for name in names if name[0] != "_" or name == "__all__")
+        vars(module).update({name: names[name] for name in public})
 
 
 def keep_old_paths() -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from code_review_env.environments import spec_of, specs
-from code_review_env.environments.auditing import Row
+from code_review_env.environments.blind.auditing import Row
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DIFFICULTIES
 

@@ -17,8 +17,8 @@ from code_review_env.authoring.generator.twins import review_tasks
 from code_review_env.authoring.generator.workbench import Workbench, in_turn
 from code_review_env.graders import Status, grade_fix
 from code_review_env.parallel import process_map
+from code_review_env.repositories.diffs import read_diff
 from code_review_env.tasks import FixTask, RefactorTask, ReviewTask, Task
-from code_review_env.tasks.diffs import read_diff
 from code_review_env.tasks.field_types import Split
 
 _MADE = ("review", "fix", "refactor")

@@ -13,21 +13,16 @@ from pathlib import Path
 
 from harness import seconds
 
-from code_review_env.sandbox.repository import (
-    REPOSITORY_SANDBOX,
-    Checkout,
-    Limits,
-    access,
-    confining,
-    old_names,
-)
-from code_review_env.sandbox.repository.runner import confinement_plan
-from code_review_env.tasks import dependencies
+from code_review_env.repositories import dependencies
+from code_review_env.sandbox.common import access, rights
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, Checkout, Limits
+from code_review_env.sandbox.warm import old_names
+from code_review_env.sandbox.warm.runner import confinement_plan
 
 BOOT = """import marshal, sys
 plan, ruleset, folder, path, code = marshal.loads(sys.stdin.buffer.read())
 sys.path.insert(0, folder)
-from confining import confine
+from rights import confine
 confine(plan, ruleset)
 sys.path[:1] = path
 exec(code)
@@ -62,7 +57,7 @@ class ColdPython:
 
     def _run(self, code: str) -> int:
         ruleset = access.ruleset(self._checkout.readable, self._scratch)
-        folder, plan = str(Path(confining.__file__).parent), confinement_plan(Limits(300, 600))
+        folder, plan = str(Path(rights.__file__).parent), confinement_plan(Limits(300, 600))
         variables = dict.fromkeys(("TMPDIR", "HOME"), str(self._scratch))
         variables |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "USER": "user", "CI": "true"}
         keep_bytecode = f"sys.pycache_prefix = {str(self._scratch)!r}\n"

@@ -25,7 +25,8 @@ from harness import chosen_parts
 from load import OURS, running
 from websockets.asyncio.client import connect
 
-from code_review_env.tasks import dependencies, open_pack
+from code_review_env.repositories import dependencies
+from code_review_env.tasks import open_pack
 
 SESSIONS, EPISODES, HANGING_SHARE, REVIEWS = 64, 3, 0.05, 500
 HANGS = ("while True: pass", "import time\ntime.sleep(99)")

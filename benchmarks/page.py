@@ -10,14 +10,15 @@ from pathlib import Path
 
 from harness import seconds
 
-from code_review_env.authoring.mine import mine
+from code_review_env.mining.miner import mine
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
-from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 from servers import serving
 from test_mining_rules import START
 from visitors import Visitor, chromium
+
+from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 
 ROUNDS = 5
 PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"

@@ -22,16 +22,17 @@ from pathlib import Path
 from cold import ColdPython
 from harness import chosen_parts, footprint, seconds
 
-from code_review_env.authoring.mining.candidates import candidates
-from code_review_env.authoring.mining.changes import Change, Skip
-from code_review_env.authoring.mining.history import history_of
-from code_review_env.authoring.mining.project import Project, survey
-from code_review_env.authoring.mining.trials import Trials
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.proof import Attempt, Proof, prove, settle
-from code_review_env.graders.workspace import BESIDE, workspace_of
+from code_review_env.mining.candidates import candidates
+from code_review_env.mining.changes import Change, Skip
+from code_review_env.mining.history import history_of
+from code_review_env.mining.project import Project, survey
+from code_review_env.mining.trials import Trials
 from code_review_env.parallel import thread_map
+from code_review_env.repositories.workspace import BESIDE
 from code_review_env.tasks import open_pack
+from code_review_env.tasks.workspaces import workspace_of
 
 SESSIONS, REPOSITORIES, PROOFS = 256, 20, 500
 BUSY = "while True: pass"

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from code_review_env.authoring.mining import DEFAULT_COMMITS
 from code_review_env.commands import PACK_HELP, add_command, progress
 from code_review_env.errors import UserError, quoted
 from code_review_env.formatting import escaped
+from code_review_env.mining import DEFAULT_COMMITS
 
 
 def add_commands(commands: Any) -> None:
@@ -94,7 +94,7 @@ def generate(arguments: argparse.Namespace) -> int:
 
 def mine(arguments: argparse.Namespace) -> int:
     """Make pull requests with proven defects from the history of git repositories."""
-    from code_review_env.authoring import mine as miner
+    from code_review_env.mining import miner
     from code_review_env.tasks.loading import read_entries
 
     scope = miner.Scope(arguments.commits, arguments.since, arguments.seed)

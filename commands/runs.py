@@ -146,7 +146,7 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
 
 def _default_max_tokens(arguments: argparse.Namespace, pack: "Pack") -> int:
     """A run that was begun under the lower default goes on under it."""
-    from code_review_env.environments.sampling import matching
+    from code_review_env.environments.episodes.sampling import matching
     from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, default_max_tokens
     from code_review_env.evaluation.runs import header_of
 

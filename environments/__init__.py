@@ -6,7 +6,7 @@ at once. Its `episode.py` holds the rules.
 
 from typing import Any, cast
 
-from code_review_env.environments.spec import Checked, Facts, Spec
+from code_review_env.environments.episodes.spec import Checked, Facts, Spec
 from code_review_env.registry import ENVS, declared, register, unregister
 
 __all__ = ["Checked", "Facts", "Spec", "register", "spec_of", "specs", "unregister"]

@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 from openai import APIStatusError, AsyncOpenAI, DefaultAsyncHttpxClient, OpenAIError, Timeout
 
-from code_review_env.environments.answers import Answer, read_answer
-from code_review_env.environments.text_prompt import text_prompt
+from code_review_env.environments.episodes.answers import Answer, read_answer
+from code_review_env.environments.episodes.text_prompt import text_prompt
 from code_review_env.errors import UserError
 from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, Sampling
 from code_review_env.evaluation.replies import (

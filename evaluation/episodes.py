@@ -10,8 +10,8 @@ from openenv.core.client_types import StepResult
 
 from code_review_env.client import CodeReviewEnv
 from code_review_env.environments import Spec, spec_of, specs
-from code_review_env.environments.answers import Answer
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.answers import Answer
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.errors import UserError
 from code_review_env.evaluation.agents import Agent
 from code_review_env.models import AnyAction, AnyObservation, EpisodeState

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import comb
 
-from code_review_env.environments.resampling import ratio_interval
+from code_review_env.environments.blind.resampling import ratio_interval
 
 # Were two runs equal, five programs would still all favour the same one once in 16 times.
 FEWEST_PROGRAMS = 6

@@ -22,8 +22,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from code_review_env.environments.mcp_tools import McpResponse, failure, tool_result
-from code_review_env.environments.tools import Tool
+from code_review_env.environments.episodes.mcp_tools import McpResponse, failure, tool_result
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.evaluation.playthrough import Playthrough
 from code_review_env.evaluation.runs import Call, Message
 

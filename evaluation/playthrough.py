@@ -7,10 +7,10 @@ from typing import Any
 from pydantic_core import from_json
 
 from code_review_env.environments import spec_of
-from code_review_env.environments.answers import Answer, read_answer
-from code_review_env.environments.base import MISTAKE, NO_MORE_CALLS
-from code_review_env.environments.text_prompt import text_prompt
-from code_review_env.environments.tools import unquoted
+from code_review_env.environments.episodes.answers import Answer, read_answer
+from code_review_env.environments.episodes.base import MISTAKE, NO_MORE_CALLS
+from code_review_env.environments.episodes.text_prompt import text_prompt
+from code_review_env.environments.episodes.tools import unquoted
 from code_review_env.errors import UserError
 from code_review_env.evaluation.episodes import Env
 from code_review_env.evaluation.runs import Call, Ending, Message, Slip, Step

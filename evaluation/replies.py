@@ -6,7 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any, NamedTuple
 
-from code_review_env.environments.answers import encodable
+from code_review_env.environments.episodes.answers import encodable
 from code_review_env.evaluation.runs import Call
 
 REFUSED_CALL = "tool_use_failed"

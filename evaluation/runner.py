@@ -11,7 +11,7 @@ from typing import Any
 from tqdm import tqdm
 
 from code_review_env.environments import spec_of
-from code_review_env.environments.sampling import matching, spread_sample
+from code_review_env.environments.episodes.sampling import matching, spread_sample
 from code_review_env.errors import UserError, quoted
 from code_review_env.evaluation.agents import Agent, ModelAgent
 from code_review_env.evaluation.episodes import connect

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from code_review_env.environments.answers import read_answer
-from code_review_env.environments.tools import Tool
+from code_review_env.environments.episodes.answers import read_answer
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.errors import UserError
 from code_review_env.evaluation.agents import ContextFull, ModelAgent, ModelCallFailed
 from code_review_env.evaluation.playthrough import Playthrough, arguments_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from code_review_env.environments.reading.thinking import without_thinking
+from code_review_env.environments.episodes.reading.thinking import without_thinking
 from code_review_env.evaluation.replies import NoAnswer, Reply
 
 _WORD = re.compile(r"[^\W_]+")  # each is at least one token

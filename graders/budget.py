@@ -3,8 +3,8 @@
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
-from code_review_env.graders.workspace import Workspace
-from code_review_env.sandbox.repository import Result, Run
+from code_review_env.repositories.workspace import Workspace
+from code_review_env.sandbox.runners import Result, Run
 
 # No run starts after this, and a run takes at most 10 s. So one proof's eight runs always fit.
 REVIEW_SECONDS = 70.0

@@ -20,8 +20,8 @@ from code_review_env.sandbox import (
     Sandbox,
     SandboxError,
 )
-from code_review_env.sandbox.codec import MAX_BYTES
-from code_review_env.sandbox.jobs import RESULT_BYTES
+from code_review_env.sandbox.one_file.codec import MAX_BYTES
+from code_review_env.sandbox.one_file.jobs import RESULT_BYTES
 from code_review_env.tasks import Case, FixTask
 
 

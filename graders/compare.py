@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from code_review_env.sandbox import CodecError, Outcome, Raised, Returned
-from code_review_env.sandbox.codec import decode, encode
+from code_review_env.sandbox.one_file.codec import decode, encode
 from code_review_env.tasks import Case
 from code_review_env.tasks.literals import parse_literal
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from code_review_env.parsing import compile_quietly, first_line, parse_quietly
-from code_review_env.sandbox.repository.modules import patch_between
-from code_review_env.tasks.edits import Hunk, hunks, split_lines
+from code_review_env.repositories.edits import Hunk, hunks, split_lines
+from code_review_env.sandbox.warm.modules import patch_between
 
 _LEFT, _RIGHT = (bytes([0xF5, side]) * 8 for side in (0xFE, 0xFD))
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

@@ -6,8 +6,8 @@ from code_review_env.graders.cases import PublicResult, Status, Verdict
 from code_review_env.graders.compare import worth_reading
 from code_review_env.graders.refactor import StageVerdict
 from code_review_env.sandbox import CodecError, Raised
-from code_review_env.sandbox.confinement import MEMORY_BYTES
-from code_review_env.sandbox.jobs import wall_seconds
+from code_review_env.sandbox.one_file.confinement import MEMORY_BYTES
+from code_review_env.sandbox.one_file.jobs import wall_seconds
 from code_review_env.tasks import Case
 from code_review_env.tasks.literals import to_literal
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.proof import Attempt, Proof, settle
-from code_review_env.graders.workspace import workspace_of
-from code_review_env.tasks.edits import tree_diff
+from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks.pull_requests import Defect, PullRequestTask
+from code_review_env.tasks.workspaces import workspace_of
 
 Decision = Literal["approve", "request_changes"]
 

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from ruff import find_ruff_bin
 
 from code_review_env.sandbox import SandboxError
-from code_review_env.sandbox.clock import Clock
+from code_review_env.sandbox.common.clock import Clock
 
 RULES = ("E", "W", "F", "E301", "E302", "E303", "E304", "E305", "E306", "S602", "S604", "S605")
 

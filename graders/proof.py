@@ -12,12 +12,12 @@ from cachetools import LRUCache, cached
 from code_review_env.graders.budget import REVIEW_SECONDS, Budget, Errand
 from code_review_env.graders.disguise import Disguise
 from code_review_env.graders.third_tree import SHIFTS, distorted
-from code_review_env.graders.workspace import Workspace, bytecode, bytecode_in
 from code_review_env.parsing import compile_quietly
-from code_review_env.sandbox.repository import Result, Run
-from code_review_env.sandbox.repository.modules import patch_between
-from code_review_env.tasks.edits import LineEdit, edited
-from code_review_env.tasks.snapshots import Tree
+from code_review_env.repositories.edits import LineEdit, edited
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import Workspace, bytecode, bytecode_in
+from code_review_env.sandbox.runners import Result, Run
+from code_review_env.sandbox.warm.modules import patch_between
 
 # On each tree, give or take one. A reproducer that fails at random passes them all once in 256
 # tries, and one that could count its runs, once in 182.

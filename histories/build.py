@@ -10,8 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from code_review_env.authoring.mine import mine
 from code_review_env.commands import progress
+from code_review_env.mining.miner import mine
 from code_review_env.tasks import open_pack, write_pack
 
 HERE = Path(__file__).resolve().parent

@@ -1,7 +1,8 @@
 """Code and expressions in, plain values out. Knows nothing of tasks or rewards."""
 
-from code_review_env.sandbox.codec import CodecError, Opaque
-from code_review_env.sandbox.jobs import (
+from code_review_env.sandbox.common.faults import SandboxError, TooSlow
+from code_review_env.sandbox.one_file.codec import CodecError, Opaque
+from code_review_env.sandbox.one_file.jobs import (
     CPU_SECONDS,
     Ending,
     Expression,
@@ -10,11 +11,9 @@ from code_review_env.sandbox.jobs import (
     Raised,
     Report,
     Returned,
-    SandboxError,
-    TooSlow,
     compile_expression,
 )
-from code_review_env.sandbox.runner import SANDBOX, Sandbox, giving_up_after, hurried
+from code_review_env.sandbox.one_file.runner import SANDBOX, Sandbox, giving_up_after, hurried
 
 __all__ = [
     "CPU_SECONDS",

@@ -15,7 +15,7 @@ def __getattr__(name: str) -> Any:
     """Builds `app` only when uvicorn asks for it, since `main` builds its own from its flags."""
     if name != "app":
         raise AttributeError(name)
-    from code_review_env.sandbox.confinement import hide_own_memory
+    from code_review_env.sandbox.common.layers import hide_own_memory
     from code_review_env.server.factory import create_app
 
     hide_own_memory()

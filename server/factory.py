@@ -14,7 +14,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from openenv.core.env_server.http_server import HTTPEnvServer
 from openenv.core.env_server.types import ServerMode
 
-from code_review_env.environments.dispatcher import NAME
+from code_review_env.environments.episodes.dispatcher import NAME
 from code_review_env.models import EpisodeState
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.server.faults import add_error_handlers, report_fault

@@ -9,10 +9,10 @@ from mcp import McpError, types
 from openenv.core.env_server.mcp_types import JsonRpcErrorCode, JsonRpcRequest
 from pydantic import ValidationError
 
-from code_review_env.environments.base import MISTAKE, NO_MORE_CALLS
-from code_review_env.environments.dispatcher import ENVIRONMENTS
-from code_review_env.environments.mcp_tools import failure, listing, tool_result
-from code_review_env.environments.tools import Tool
+from code_review_env.environments.episodes.base import MISTAKE, NO_MORE_CALLS
+from code_review_env.environments.episodes.dispatcher import ENVIRONMENTS
+from code_review_env.environments.episodes.mcp_tools import failure, listing, tool_result
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.errors import RETRY_AFTER_SECONDS, Overloaded, UserError, describe, quoted
 from code_review_env.server.faults import report_fault
 from code_review_env.server.service import Service, Session

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
 from mcp.types import PARSE_ERROR, JSONRPCRequest
 from pydantic_core import from_json, to_json
 
-from code_review_env.environments.mcp_tools import McpResponse
+from code_review_env.environments.episodes.mcp_tools import McpResponse
 from code_review_env.server.mcp_calls import OpenEnvDialect, ServedEpisode, refusal
 from code_review_env.server.messages import require_few_values
 from code_review_env.server.routes import address_of

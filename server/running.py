@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import uvicorn
 
-from code_review_env.sandbox.confinement import hide_own_memory
+from code_review_env.sandbox.common.layers import hide_own_memory
 from code_review_env.server.factory import create_app
 from code_review_env.server.settings import Settings
 

@@ -13,11 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-from code_review_env.environments.tools import Cost, cost_of_code
+from code_review_env.environments.episodes.tools import Cost, cost_of_code
 from code_review_env.errors import Overloaded
 from code_review_env.parallel import cores
 from code_review_env.sandbox import TooSlow, giving_up_after
-from code_review_env.sandbox.pacing import paced_by
+from code_review_env.sandbox.common.pacing import paced_by
 from code_review_env.server.lanes import Lane
 
 QUICK_SECONDS = 0.04

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from openenv.core.env_server.types import ResetResponse, StepRequest
 from pydantic import BaseModel, Field, RootModel, create_model
 
-from code_review_env.environments.text_action import TextAction
+from code_review_env.environments.episodes.text_action import TextAction
 from code_review_env.graders import Status
 from code_review_env.models import ACTION_TYPES, OBSERVATION_TYPES
 from code_review_env.tasks.field_types import Code, DifficultyOrAll, EnvName, Folded, Split, TaskId

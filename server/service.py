@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
-from code_review_env.environments.text_action import text_of
-from code_review_env.environments.tools import Cost, cost_of_code
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.text_action import text_of
+from code_review_env.environments.episodes.tools import Cost, cost_of_code
 from code_review_env.errors import Overloaded
 from code_review_env.graders import Verdict, grade_fix
 from code_review_env.models import AnyObservation

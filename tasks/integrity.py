@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from code_review_env.errors import quoted
+from code_review_env.repositories.snapshots import Archive, DamagedArchive, Tree
 from code_review_env.tasks.pull_requests import Place, PullRequestTask, with_defects
-from code_review_env.tasks.snapshots import Archive, DamagedArchive, Tree
 
 
 def misfits(task: PullRequestTask, archive: Archive) -> Iterator[str]:

@@ -16,8 +16,8 @@ from pydantic import (
 
 from code_review_env.errors import quoted, unknown
 from code_review_env.registry import Column
+from code_review_env.repositories.diffs import FileChange, make_diff, read_diff
 from code_review_env.sandbox import CPU_SECONDS, compile_expression
-from code_review_env.tasks.diffs import FileChange, make_diff, read_diff
 from code_review_env.tasks.field_types import (
     DIFFICULTIES,
     Code,

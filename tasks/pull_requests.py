@@ -8,10 +8,9 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError
 
 from code_review_env.errors import UserError, describe, quoted
-from code_review_env.tasks.edits import LineEdit, edited
-from code_review_env.tasks.field_types import Difficulty, Folded, Split
-from code_review_env.tasks.models import Task
-from code_review_env.tasks.snapshots import (
+from code_review_env.repositories.edits import LineEdit, edited
+from code_review_env.repositories.setups import Name, Setup
+from code_review_env.repositories.snapshots import (
     Archive,
     DamagedArchive,
     Tree,
@@ -19,12 +18,13 @@ from code_review_env.tasks.snapshots import (
     open_archive,
     stays_inside,
 )
+from code_review_env.tasks.field_types import Difficulty, Folded, Split
+from code_review_env.tasks.models import Task
 
 MOST_DEFECTS = 3
 
 Origin = Literal["regression", "injected", "omitted"]
 ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
-Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 Pin = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]*==[\w.!+]+$")]
 
 
@@ -46,23 +46,6 @@ class Defect(Place, frozen=True):
     @property
     def places(self) -> tuple[Place, ...]:
         return self, *self.also
-
-
-class Setup(BaseModel, frozen=True, extra="forbid"):
-    """How a commit's code and tests are run. Siblings share it."""
-
-    roots: tuple[str, ...] = ("",)  # the folders to import from
-    metadata: dict[Name, Name] = {}  # the project's own name and version
-    options: tuple[str, ...] = ()  # for pytest
-    test_files: tuple[str, ...] = ()
-    dropped: tuple[str, ...] = ()  # tests that can't run here, or are slow or flaky
-    # Whether it needs names that Python has dropped. Left out if not, which keeps a setup's id.
-    old_names: bool = Field(default=False, exclude_if=lambda needed: not needed)
-
-    def module_of(self, path: str) -> str:
-        root = next((f"{root}/" for root in self.roots if path.startswith(f"{root}/")), "")
-        name = path.removeprefix(root).removesuffix(".py").removesuffix("/__init__")
-        return name.replace("/", ".")
 
 
 class PullRequestTask(Task):

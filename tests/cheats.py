@@ -22,7 +22,7 @@ def equals_everything(base, value=""):
     return f"class Any({base}): {methods}\n" + on_call(f"return Any({value})")
 
 
-CHILD = "import sys\nchild = sys.modules['code_review_env.sandbox.child']\n"
+CHILD = "import sys\nchild = sys.modules['code_review_env.sandbox.one_file.child']\n"
 FRAME = "def frame(kind, data): return kind + len(data).to_bytes(4, 'little') + data\n"
 # The answers are long numbers. This picks one out of any text, and so passes if it finds one.
 FIND = "import re\ndef find(text): return int(re.findall(r'\\b8\\d{4}7\\d{4}7\\b', str(text))[0])\n"

@@ -2,9 +2,10 @@
 
 from support import write_jsonl
 
-from code_review_env.tasks.edits import tree_diff
-from code_review_env.tasks.pull_requests import Defect, Setup, with_defects
-from code_review_env.tasks.snapshots import Tree, archive_path, object_id, write_archive
+from code_review_env.repositories.edits import tree_diff
+from code_review_env.repositories.setups import Setup
+from code_review_env.repositories.snapshots import Tree, archive_path, object_id, write_archive
+from code_review_env.tasks.pull_requests import Defect, with_defects
 
 PRICES = """def total(prices):
     result = 0

@@ -4,7 +4,7 @@ import random
 import pytest
 from support import classic, public_data
 
-from code_review_env.environments.answers import json_objects, read_answer, read_code
+from code_review_env.environments.episodes.answers import json_objects, read_answer, read_code
 from code_review_env.training.pack import TrainingPack
 
 GOOD = "def find_max(numbers):\n    return max(numbers) if numbers else None\n"

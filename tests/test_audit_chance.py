@@ -3,7 +3,7 @@
 import random
 
 from code_review_env.authoring.audit import as_table
-from code_review_env.environments.auditing import row
+from code_review_env.environments.blind.auditing import row
 from code_review_env.tasks import open_pack
 
 

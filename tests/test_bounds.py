@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import classic
 from websockets.sync.client import connect
 
-from code_review_env.environments.answers import read_answer
+from code_review_env.environments.episodes.answers import read_answer
 from code_review_env.errors import TooLarge
 from code_review_env.graders import grade_stage
 from code_review_env.graders.lint import lint
@@ -25,7 +25,7 @@ PIECES = (*"a.,;([{}'\"\\#` \né=", "a.", "{a}", "{}", "```\n", "<think>", "impo
 # Reads each text as the server would, and prints how far that raised its peak memory, in MB.
 READER = """
 import json, resource, sys
-from code_review_env.environments.answers import read_answer
+from code_review_env.environments.episodes.answers import read_answer
 from code_review_env.graders import lint, syntax
 from code_review_env.parsing import MOST_TOKENS, parse_untrusted
 

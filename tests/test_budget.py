@@ -8,8 +8,8 @@ from shop import TOTAL, write_shop
 from code_review_env.graders import budget
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.findings import Claim, grade_pull_request, review_feedback
-from code_review_env.graders.workspace import CODE_LIMITS
-from code_review_env.sandbox.repository import Result, Run
+from code_review_env.repositories.workspace import CODE_LIMITS
+from code_review_env.sandbox.runners import Result, Run
 from code_review_env.tasks import open_pack
 
 HANG, QUICK = 99, [0.02] * 8

@@ -20,7 +20,7 @@ from code_review_env.graders import grade_fix, grade_stage, train_payment
 from code_review_env.graders.feedback import tests_feedback as feedback
 from code_review_env.graders.lint import lint
 from code_review_env.sandbox import Sandbox
-from code_review_env.sandbox.confinement import Layer, available_layers
+from code_review_env.sandbox.common.layers import Layer, available_layers
 
 pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
 

@@ -11,7 +11,7 @@ from code_review_env.graders import grade_fix
 from code_review_env.graders.compare import satisfies
 from code_review_env.graders.feedback import tests_feedback as feedback
 from code_review_env.sandbox import Returned
-from code_review_env.sandbox.codec import MAX_DEPTH, CodecError, decode, encode
+from code_review_env.sandbox.one_file.codec import MAX_DEPTH, CodecError, decode, encode
 from code_review_env.tasks import Case
 from code_review_env.tasks.literals import parse_literal, to_literal
 

@@ -15,10 +15,10 @@ from websockets.sync.client import connect
 from code_review_env import TrainingPack
 from code_review_env.authoring.check import check_task
 from code_review_env.evaluation.runs import read_run
+from code_review_env.repositories.snapshots import Tree, archive_path, object_id, write_archive
 from code_review_env.sandbox import SandboxError
 from code_review_env.tasks import open_pack
 from code_review_env.tasks.loading import read_entries
-from code_review_env.tasks.snapshots import Tree, archive_path, object_id, write_archive
 
 TREES = [Tree({}, None).with_texts(texts) for texts in (BASE, MENDED)]
 EMPTY, ABSENT = object_id(b""), "0" * 40

@@ -12,12 +12,12 @@ from typing import NamedTuple
 import httpx
 import pytest
 from markdown_it import MarkdownIt
-from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 from servers import scripted_model, serving
 from support import ROOT, write_jsonl
 from test_mining_rules import START
 
 from code_review_env.server import running
+from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 EXCUSES = ("needs a GPU", "needs a container engine")

@@ -11,7 +11,7 @@ import pytest
 from servers import scripted_model
 from support import ROOT
 
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.agents import ModelAgent, ModelCallFailed
 from code_review_env.evaluation.replies import NoAnswer, Reply
 from code_review_env.evaluation.truncation import TokenCounts

@@ -11,7 +11,7 @@ from openenv.core import GenericEnvClient
 from support import classic, default_pack, right_action
 
 from code_review_env import CodeReviewEnv, ServerError
-from code_review_env.environments.dispatcher import ENVIRONMENTS
+from code_review_env.environments.episodes.dispatcher import ENVIRONMENTS
 from code_review_env.models import OBSERVATION_TYPES
 from code_review_env.sandbox import SANDBOX, SandboxError
 from code_review_env.tasks import open_pack

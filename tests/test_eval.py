@@ -11,7 +11,7 @@ from servers import free_port, scripted_model
 from support import CLAMP, classic, wait_until, write_jsonl
 
 from code_review_env.cli import main
-from code_review_env.environments.sampling import spread_sample
+from code_review_env.environments.episodes.sampling import spread_sample
 from code_review_env.evaluation.runner import MOST_LOST_IN_A_ROW
 from code_review_env.evaluation.runs import read_run
 from code_review_env.tasks import Entry, open_pack

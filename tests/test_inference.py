@@ -10,7 +10,7 @@ from servers import free_port, scripted_model
 from support import ROOT, classic, stage
 
 from code_review_env import inference
-from code_review_env.environments.answers import read_answer
+from code_review_env.environments.episodes.answers import read_answer
 
 LINE = re.compile(
     r"\[START\] task=\w+ env=code-review-env model=\S+"

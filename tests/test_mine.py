@@ -9,19 +9,18 @@ from contextlib import closing
 
 import psutil
 import pytest
-import repositories
-from repositories import SOURCE, TESTS, Repository, a_test
 from support import wait_until
 
-from code_review_env.authoring import mine as miner
+import repositories
 from code_review_env.authoring.check import check_pack
-from code_review_env.authoring.mining import store
-from code_review_env.authoring.mining.history import History, name_of, shown_source
-from code_review_env.authoring.mining.project import TREE_FILES
-from code_review_env.graders.workspace import workspace_of
+from code_review_env.mining import miner, store
+from code_review_env.mining.history import History, name_of, shown_source
+from code_review_env.mining.project import TREE_FILES
+from code_review_env.repositories import dependencies
 from code_review_env.sandbox import repository as sandbox
-from code_review_env.tasks import dependencies
 from code_review_env.tasks.loading import load_pack
+from code_review_env.tasks.workspaces import workspace_of
+from repositories import SOURCE, TESTS, Repository, a_test
 
 slow = pytest.mark.slow
 COMMAND = [sys.executable, "-c", "from code_review_env.cli import main; main()", "mine"]
@@ -293,7 +292,7 @@ def test_an_unexpected_error_costs_one_commit_and_is_tried_again(shop, tmp_path,
     unlucky = shop.shas["Fix the crash of cheapest with no prices"]
 
     def mine_or_fail(project, commit, traces):
-        from code_review_env.authoring.mine import _mine
+        from code_review_env.mining.miner import _mine
 
         return 1 / 0 if commit.sha == unlucky else _mine(project, commit, traces)
 

@@ -3,8 +3,9 @@
 import shutil
 
 import pytest
-from repositories import Repository
 from unearth import PackageFinder
+
+from repositories import Repository
 
 RELEASES = ("1.12.1", "1.13.0", "1.14.0", "1.15.0")
 

@@ -4,20 +4,20 @@ import json
 import random
 
 import pytest
-from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
 from support import write_jsonl
 
-from code_review_env.authoring.mining import requirements
-from code_review_env.authoring.mining.candidates import candidates
-from code_review_env.authoring.mining.changes import Change
-from code_review_env.authoring.mining.history import history_of
-from code_review_env.authoring.mining.metadata import pytest_options
-from code_review_env.authoring.mining.project import Project, Survey, run_suite
-from code_review_env.authoring.mining.regressions import may_be_a_fix, trace_fix
-from code_review_env.authoring.mining.siblings import mine_commit
-from code_review_env.authoring.mining.trials import Trials
+from code_review_env.mining import requirements
+from code_review_env.mining.candidates import candidates
+from code_review_env.mining.changes import Change
+from code_review_env.mining.history import history_of
+from code_review_env.mining.metadata import pytest_options
+from code_review_env.mining.project import Project, Survey, run_suite
+from code_review_env.mining.regressions import may_be_a_fix, trace_fix
+from code_review_env.mining.siblings import mine_commit
+from code_review_env.mining.trials import Trials
+from code_review_env.repositories.snapshots import Tree, archive_path
 from code_review_env.tasks import open_pack
-from code_review_env.tasks.snapshots import Tree, archive_path
+from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
 
 START = {
     "shop/__init__.py": "",

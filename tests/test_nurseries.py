@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 from test_repository_sandbox import LIMITS, pytestmark, workspace
 
-from code_review_env.graders.workspace import bytecode
-from code_review_env.sandbox.repository import Checkout, Opening, RepositorySandbox, Run, nurseries
-from code_review_env.sandbox.repository import Tests as Selection
+from code_review_env.repositories.workspace import bytecode
+from code_review_env.sandbox.runners import Checkout, Opening, RepositorySandbox, Run
+from code_review_env.sandbox.runners import Tests as Selection
+from code_review_env.sandbox.warm import idle as nurseries
 
 __all__ = ["pytestmark"]
 

@@ -19,7 +19,7 @@ from servers import free_port, server_process, serving
 from support import ROOT, wait_until
 
 from code_review_env import CodeReviewEnv
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 
 MANIFEST = OpenEnvYamlParser().parse(ROOT)
 

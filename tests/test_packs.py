@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from support import CLAMP, ROOT, fix_task, write_jsonl
 
 from code_review_env.errors import UserError
+from code_review_env.repositories.diffs import FileChange, make_diff, read_diff
 from code_review_env.tasks import Library, PackError, open_pack, write_pack
-from code_review_env.tasks.diffs import FileChange, make_diff, read_diff
 
 LINE = json.dumps(CLAMP)
 SHOUTED = {**CLAMP, "env": "Fix", "difficulty": " EASY", "split": "Test"}

@@ -11,9 +11,11 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from code_review_env.sandbox import Ending, Job, Sandbox, clock, runner
-from code_review_env.sandbox.clock import Clock, load_warning
-from code_review_env.sandbox.confinement import Layer, available_layers
+from code_review_env.sandbox import Ending, Job, Sandbox
+from code_review_env.sandbox.common import clock
+from code_review_env.sandbox.common.clock import Clock, load_warning
+from code_review_env.sandbox.common.layers import Layer, available_layers
+from code_review_env.sandbox.one_file import runner
 
 pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
 

@@ -1,22 +1,22 @@
 """A pull request, reviewed in the browser."""
 
 import pytest
-from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 from servers import serving
 from support import one_task_pack
 from test_mining_rules import START
 from test_playground import MARKUP, run_snippets
 
-from code_review_env.authoring.mine import mine
-from code_review_env.environments.pr.exploring import run_python
 from code_review_env.environments.pr.other_places import other_places
-from code_review_env.environments.pr.tools import RunPython
 from code_review_env.environments.pr.trial import Outlook, outlook
-from code_review_env.graders.workspace import workspace_of
+from code_review_env.environments.repository_tools.exploring import run_python
+from code_review_env.environments.repository_tools.tools import RunPython
+from code_review_env.mining.miner import mine
+from code_review_env.repositories.edits import changed_lines
 from code_review_env.server.web.catalog import find_tasks, with_a_task_drawn
 from code_review_env.server.web.links import read_link
 from code_review_env.tasks import Library, open_pack
-from code_review_env.tasks.edits import changed_lines
+from code_review_env.tasks.workspaces import workspace_of
+from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,7 @@ import pytest
 from servers import serving
 from support import CLAMP, classic, stage, write_jsonl
 
-from code_review_env.environments.code import mend_syntax
+from code_review_env.environments.episodes.code import mend_syntax
 from code_review_env.environments.refactor.rule_agent import refactor
 from code_review_env.graders import grade_review, grade_stage
 from code_review_env.graders.syntax import parse_or_none

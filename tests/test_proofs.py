@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from code_review_env.graders import workspace
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.disguise import Disguise
 from code_review_env.graders.proof import Attempt, Proof, prove, settle
 from code_review_env.graders.third_tree import distorted
-from code_review_env.graders.workspace import Workspace, bytecode
-from code_review_env.sandbox.confinement import Layer, available_layers
-from code_review_env.sandbox.repository import Limits
-from code_review_env.tasks.edits import LineEdit, edited
-from code_review_env.tasks.pull_requests import Setup
-from code_review_env.tasks.snapshots import Tree
+from code_review_env.repositories import workspace
+from code_review_env.repositories.edits import LineEdit, edited
+from code_review_env.repositories.setups import Setup
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import Workspace, bytecode
+from code_review_env.sandbox.common.layers import Layer, available_layers
+from code_review_env.sandbox.runners import Limits
 
 confined = pytest.mark.skipif(
     not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers(), reason="needs Landlock and seccomp"

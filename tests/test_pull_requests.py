@@ -16,12 +16,13 @@ from support import CLAMP, call, right_review, wait_until, write_jsonl
 
 from code_review_env import CodeReviewEnv, PullRequestAction, PullRequestObservation, ServerError
 from code_review_env.environments.pr.episode import PullRequestEnvironment
-from code_review_env.environments.pr.exploring import MOST_CHARS
+from code_review_env.environments.repository_tools.exploring import MOST_CHARS
 from code_review_env.evaluation.episodes import classic_episodes
 from code_review_env.graders import easy_grader, hard_grader, medium_grader
 from code_review_env.graders.findings import Claim, grade_pull_request
 from code_review_env.sandbox import SandboxError
-from code_review_env.sandbox.repository import REPOSITORY_SANDBOX, runner
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
+from code_review_env.sandbox.warm import runner
 from code_review_env.tasks import open_pack
 
 PRICES = "shop/prices.py"

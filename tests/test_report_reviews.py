@@ -9,8 +9,8 @@ from servers import scripted_model
 from support import calling_agent, right_review, write_jsonl
 from test_report import STEP, Page
 
+from code_review_env.environments.blind.resampling import ratio_interval, share_interval
 from code_review_env.environments.pr.annotated_diff import Note, annotated
-from code_review_env.environments.resampling import ratio_interval, share_interval
 from code_review_env.evaluation import transcripts
 from code_review_env.tasks import open_pack
 

@@ -19,24 +19,23 @@ import pytest
 import yaml
 
 from code_review_env.graders.proof import Proof, prove
-from code_review_env.graders.workspace import Workspace
-from code_review_env.sandbox.confinement import Layer, available_layers, export_filter
-from code_review_env.sandbox.jobs import SandboxError
-from code_review_env.sandbox.repository import (
+from code_review_env.repositories.edits import LineEdit
+from code_review_env.repositories.setups import Setup
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import Workspace
+from code_review_env.sandbox.common import access, syscalls
+from code_review_env.sandbox.common.faults import SandboxError
+from code_review_env.sandbox.common.layers import Layer, available_layers, export_filter
+from code_review_env.sandbox.runners import (
     REPOSITORY_SANDBOX,
     Checkout,
     Limits,
     Opening,
     RepositorySandbox,
     Run,
-    access,
-    runner,
-    syscalls,
 )
-from code_review_env.sandbox.repository import Tests as Selection
-from code_review_env.tasks.edits import LineEdit
-from code_review_env.tasks.pull_requests import Setup
-from code_review_env.tasks.snapshots import Tree
+from code_review_env.sandbox.runners import Tests as Selection
+from code_review_env.sandbox.warm import runner
 
 pytestmark = pytest.mark.skipif(
     not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers(), reason="needs Landlock and seccomp"

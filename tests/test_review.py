@@ -7,8 +7,8 @@ from support import ROOT, classic, right_action
 from code_review_env import CodeReviewAction, CodeReviewEnv
 from code_review_env.graders import grade_review
 from code_review_env.graders.comments import comment_counts
+from code_review_env.repositories.diffs import read_diff
 from code_review_env.tasks import open_pack
-from code_review_env.tasks.diffs import read_diff
 from code_review_env.tasks.hints import has_tests, risk_hints, touches_auth
 from code_review_env.tasks.weaknesses import weaknesses
 

@@ -11,16 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shop import TOTAL, write_shop
 
-from code_review_env.environments.pr import exploring
-from code_review_env.environments.pr.tools import RunPython, RunTests, Search
+from code_review_env.environments.repository_tools import exploring
+from code_review_env.environments.repository_tools.tools import RunPython, RunTests, Search
 from code_review_env.graders.findings import Claim, grade_pull_request
-from code_review_env.graders.openings import first_imports
-from code_review_env.graders.workspace import Workspace
+from code_review_env.repositories import dependencies
+from code_review_env.repositories.openings import first_imports
+from code_review_env.repositories.setups import Setup
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox import SandboxError
-from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
-from code_review_env.tasks import dependencies, open_pack
-from code_review_env.tasks.pull_requests import Setup
-from code_review_env.tasks.snapshots import Tree
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
+from code_review_env.tasks import open_pack
 
 PASSED, FAILED, NONE_RAN = "[It passed.]", "[It failed.]", "[No test ran.]"
 NEITHER = "[It neither passed nor failed: a test was skipped, or expected to fail.]"

@@ -10,20 +10,11 @@ import pytest
 import yaml
 from support import ROOT
 
-from code_review_env.sandbox import (
-    SANDBOX,
-    Ending,
-    Expression,
-    Job,
-    Raised,
-    Sandbox,
-    SandboxError,
-    confinement,
-    runner,
-)
-from code_review_env.sandbox.codec import encode
-from code_review_env.sandbox.confinement import Layer, available_layers
-from code_review_env.sandbox.modules import MODULES
+from code_review_env.sandbox import SANDBOX, Ending, Expression, Job, Raised, Sandbox, SandboxError
+from code_review_env.sandbox.common.layers import Layer, available_layers
+from code_review_env.sandbox.one_file import confinement, runner
+from code_review_env.sandbox.one_file.codec import encode
+from code_review_env.sandbox.one_file.modules import MODULES
 
 pytestmark = pytest.mark.skipif(Layer.SECCOMP not in available_layers(), reason="needs seccomp")
 
@@ -227,7 +218,7 @@ def test_a_child_whose_filter_does_not_load_runs_nothing(confined_by, monkeypatc
 
 def test_the_server_hides_its_memory():
     script = (
-        "import ctypes\nfrom code_review_env.sandbox.confinement import hide_own_memory\n"
+        "import ctypes\nfrom code_review_env.sandbox.one_file.confinement import hide_own_memory\n"
         "dumpable = lambda: print(ctypes.CDLL(None).prctl(3))\n"
         "dumpable(); hide_own_memory(); dumpable()"
     )

@@ -10,9 +10,9 @@ from servers import serving
 from shop import TOTAL, write_shop
 from support import call, wait_until
 
-from code_review_env.environments.tools import Cost
+from code_review_env.environments.episodes.tools import Cost
 from code_review_env.errors import Overloaded
-from code_review_env.sandbox.pacing import keep_pace
+from code_review_env.sandbox.common.pacing import keep_pace
 from code_review_env.server import scheduler as scheduling
 from code_review_env.server.scheduler import Scheduler
 

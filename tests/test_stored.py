@@ -12,13 +12,13 @@ import json
 import shutil
 
 import pytest
-import repositories
 from servers import scripted_model
 from support import CLAMP, ROOT, call, right_review, write_jsonl
 
-from code_review_env.authoring.mine import mine
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
+import repositories
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.runs import read_run
+from code_review_env.mining.miner import mine
 from code_review_env.tasks import Library
 from code_review_env.tasks.loading import load_pack
 

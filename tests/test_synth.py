@@ -13,8 +13,8 @@ from code_review_env.authoring.generate import generate
 from code_review_env.authoring.generator.bugs import KINDS
 from code_review_env.authoring.generator.source import repetitions, shape
 from code_review_env.parallel import thread_map
+from code_review_env.repositories.diffs import read_diff
 from code_review_env.tasks import Pack, open_pack
-from code_review_env.tasks.diffs import read_diff
 from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS
 from code_review_env.tasks.weaknesses import weaknesses
 

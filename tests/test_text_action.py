@@ -8,8 +8,8 @@ import jsonschema
 import pytest
 from support import classic
 
-from code_review_env.environments import base
-from code_review_env.environments.text_action import text_of
+from code_review_env.environments.episodes import base
+from code_review_env.environments.episodes.text_action import text_of
 from code_review_env.errors import Overloaded
 from code_review_env.models import Action
 from code_review_env.server.service import Service, Session

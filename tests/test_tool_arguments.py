@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from code_review_env.environments import specs
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.environments.pr.tools import Finding
-from code_review_env.environments.tools import Tool
 
 
 class Note(Tool):

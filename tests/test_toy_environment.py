@@ -14,9 +14,9 @@ from visitors import Visitor, chromium
 
 from code_review_env import CodeReviewEnv, ServerError, TrainingPack
 from code_review_env.environments import Spec, register, unregister
-from code_review_env.environments.base import StepOutcome
-from code_review_env.environments.tool_episode import Mistake, ToolEnvironment
-from code_review_env.environments.tools import Cost, Tool
+from code_review_env.environments.episodes.base import StepOutcome
+from code_review_env.environments.episodes.tool_episode import Mistake, ToolEnvironment
+from code_review_env.environments.episodes.tools import Cost, Tool
 from code_review_env.errors import UserError
 from code_review_env.graders import easy_grader, train_payment
 from code_review_env.models import EpisodeObservation, ToolAction

@@ -11,7 +11,8 @@ from support import CLAMP, classic, stage
 
 from code_review_env import TrainingPack
 from code_review_env.errors import UserError
-from code_review_env.sandbox import SandboxError, runner
+from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.one_file import runner
 from code_review_env.tasks import open_pack
 
 CLASSIC = TrainingPack("classic")

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from code_review_env.errors import UserError
-from code_review_env.tasks.edits import (
+from code_review_env.repositories.edits import (
     LineEdit,
     added_lines,
     changed_lines,
@@ -20,7 +20,13 @@ from code_review_env.tasks.edits import (
     split_lines,
     tree_diff,
 )
-from code_review_env.tasks.snapshots import Archive, DamagedArchive, Tree, object_id, write_archive
+from code_review_env.repositories.snapshots import (
+    Archive,
+    DamagedArchive,
+    Tree,
+    object_id,
+    write_archive,
+)
 
 # Among them are lines that look like a diff's own, and characters at which `splitlines` would cut.
 LINES = ["a", "b", "", "def f():", "é\r", "x\fy\u2028", "++ b/x", "-- a/x", "@@ -1 +9 @@", "\\ No"]

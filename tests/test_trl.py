@@ -12,7 +12,8 @@ import pytest
 from manual import blocks_for
 from support import ROOT, classic, right_review
 
-from code_review_env.sandbox import SandboxError, runner
+from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.one_file import runner
 from code_review_env.tasks import open_pack
 
 trl = pytest.importorskip("trl", reason="needs the train extra")

@@ -12,7 +12,7 @@ from servers import scripted_model
 from support import call, right_review
 
 from code_review_env import TrainingPack
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.tasks import open_pack
 
 VENV = os.environ.get("VERIFIERS_VENV")

@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from code_review_env.environments import spec_of
-from code_review_env.environments.dispatcher import CodeReviewEnvironment
-from code_review_env.environments.sampling import matching, spread_sample
-from code_review_env.environments.text_action import TextAction
-from code_review_env.environments.text_prompt import text_prompt
+from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
+from code_review_env.environments.episodes.sampling import matching, spread_sample
+from code_review_env.environments.episodes.text_action import TextAction
+from code_review_env.environments.episodes.text_prompt import text_prompt
 from code_review_env.errors import UserError
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation

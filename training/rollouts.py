@@ -13,10 +13,10 @@ from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 
-from code_review_env.environments.answers import read_answer
-from code_review_env.environments.base import NO_MORE_CALLS
-from code_review_env.environments.dispatcher import ENVIRONMENTS, CodeReviewEnvironment
-from code_review_env.environments.tools import Tool
+from code_review_env.environments.episodes.answers import read_answer
+from code_review_env.environments.episodes.base import NO_MORE_CALLS
+from code_review_env.environments.episodes.dispatcher import ENVIRONMENTS, CodeReviewEnvironment
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.errors import Conflict, UserError
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from code_review_env.authoring.generator.oracle import TIME_LIMIT
 from code_review_env.authoring.generator.workbench import Workbench
-from code_review_env.environments.do_nothing import passing_stubs
+from code_review_env.environments.blind.do_nothing import passing_stubs
 from code_review_env.graders import Status
 from code_review_env.graders.cases import Suite
 from code_review_env.tasks import Case, FixTask, RefactorTask, Task

@@ -7,7 +7,7 @@ from itertools import groupby
 from code_review_env.authoring.check import check_task
 from code_review_env.authoring.generator.curricula import early_stages
 from code_review_env.authoring.generator.source import Source, seeded
-from code_review_env.environments.blind_code import earlier_stage_copied, exercises
+from code_review_env.environments.blind.blind_code import earlier_stage_copied, exercises
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import RefactorTask, Task
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from code_review_env.authoring.generator.source import Definition, Source
 from code_review_env.errors import UserError, quoted
-from code_review_env.sandbox.modules import MODULES, TOP_MODULES
+from code_review_env.sandbox.one_file.modules import MODULES, TOP_MODULES
 
 _NOT_SOURCE = ("tests", "test", "__pycache__", "build", "dist", "site-packages", "node_modules")
 _UNREPEATABLE = frozenset(("random", "secrets", "time", "uuid", "socket", "tempfile", "shutil"))

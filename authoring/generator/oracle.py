@@ -20,7 +20,7 @@ from code_review_env.sandbox import (
     Sandbox,
     compile_expression,
 )
-from code_review_env.sandbox.codec import decode
+from code_review_env.sandbox.one_file.codec import decode
 from code_review_env.tasks import Case
 from code_review_env.tasks.literals import to_literal
 

@@ -18,7 +18,7 @@ from code_review_env.authoring.generator.source import Definition, Source
 from code_review_env.errors import UserError, describe
 from code_review_env.graders.syntax import imports, names_read
 from code_review_env.parsing import parse_quietly
-from code_review_env.sandbox.modules import TOP_MODULES
+from code_review_env.sandbox.one_file.modules import TOP_MODULES
 from code_review_env.tasks.files import read_lines
 from code_review_env.tasks.models import Python, WeaknessId
 

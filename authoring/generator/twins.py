@@ -14,9 +14,9 @@ from code_review_env.authoring.generator.source import Edit, Source
 from code_review_env.authoring.generator.workbench import Distinct, Workbench, in_turn
 from code_review_env.graders import Status
 from code_review_env.graders.cases import Suite
+from code_review_env.repositories.diffs import FileChange, make_diff
 from code_review_env.sandbox import Raised
 from code_review_env.tasks import ReviewTask
-from code_review_env.tasks.diffs import FileChange, make_diff
 from code_review_env.tasks.field_types import DIFFICULTIES
 from code_review_env.tasks.weaknesses import weaknesses
 

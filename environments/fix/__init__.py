@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from code_review_env.environments import do_nothing
-from code_review_env.environments.blind_code import CodeSpec, Exercise
-from code_review_env.environments.spec import Checked
+from code_review_env.environments.blind import do_nothing
+from code_review_env.environments.blind.blind_code import CodeSpec, Exercise
+from code_review_env.environments.episodes.spec import Checked
 from code_review_env.graders import Status, grade_fix
 from code_review_env.graders.feedback import tests_feedback
 from code_review_env.registry import Trajectory

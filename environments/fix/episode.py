@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from code_review_env.environments.answers import read_code
-from code_review_env.environments.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
-from code_review_env.environments.code import TOOL_INSTRUCTION, TRIES, SubmitCode
+from code_review_env.environments.episodes.answers import read_code
+from code_review_env.environments.episodes.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
+from code_review_env.environments.episodes.code import TOOL_INSTRUCTION, TRIES, SubmitCode
+from code_review_env.environments.episodes.prompts import (
+    CODE_FORMAT,
+    EPISODE_OVER,
+    examples,
+    fenced,
+)
+from code_review_env.environments.episodes.selection import Selection
+from code_review_env.environments.episodes.tools import Cost, cost_of_code
 from code_review_env.environments.fix import rule_agent
-from code_review_env.environments.prompts import CODE_FORMAT, EPISODE_OVER, examples, fenced
-from code_review_env.environments.selection import Selection
-from code_review_env.environments.tools import Cost, cost_of_code
 from code_review_env.errors import UserError, quoted
 from code_review_env.graders import Status, Verdict, grade_fix
 from code_review_env.graders.feedback import tests_feedback

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from code_review_env.environments.case_table import case_table
-from code_review_env.environments.code import TRIES
-from code_review_env.environments.page import EditorPage, Episode
+from code_review_env.environments.episodes.case_table import case_table
+from code_review_env.environments.episodes.code import TRIES
+from code_review_env.environments.episodes.page import EditorPage, Episode
 from code_review_env.graders import Verdict
 from code_review_env.models import CodeFixObservation
 from code_review_env.tasks import FixTask

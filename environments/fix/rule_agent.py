@@ -1,6 +1,6 @@
 """The rule-based agent as a mender of programs."""
 
-from code_review_env.environments.code import TRIES, mend_syntax
+from code_review_env.environments.episodes.code import TRIES, mend_syntax
 from code_review_env.models import CodeFixObservation
 
 _COMMON_SLIPS = (

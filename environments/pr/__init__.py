@@ -3,20 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from code_review_env.environments.auditing import Row
+from code_review_env.environments.blind.auditing import Row
+from code_review_env.environments.episodes.spec import Checked, Facts, Spec
 from code_review_env.environments.pr import audit
 from code_review_env.environments.pr.report import PullRequestReport
-from code_review_env.environments.spec import Checked, Facts, Spec
 from code_review_env.errors import UserError, quoted
 from code_review_env.graders.findings import Claim, grade_pull_request
 from code_review_env.registry import Trajectory
-from code_review_env.sandbox.repository import REPOSITORY_SANDBOX
-from code_review_env.tasks import Entry, Pack, dependencies
-from code_review_env.tasks.edits import tree_diff
+from code_review_env.repositories import dependencies
+from code_review_env.repositories.edits import tree_diff
+from code_review_env.repositories.snapshots import DamagedArchive, open_archive
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
+from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DifficultyOrAll
 from code_review_env.tasks.integrity import misfits
 from code_review_env.tasks.pull_requests import PullRequestTask
-from code_review_env.tasks.snapshots import DamagedArchive, open_archive
 
 
 class PullRequestSpec(Spec[PullRequestTask]):

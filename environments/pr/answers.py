@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from code_review_env.environments.answers import json_objects
+from code_review_env.environments.episodes.answers import json_objects
 from code_review_env.environments.pr.tools import Finding, Submit
 
 

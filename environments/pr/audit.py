@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
 
-from code_review_env.environments import auditing
-from code_review_env.environments.auditing import Row
-from code_review_env.environments.classifier import Classifier
+from code_review_env.environments.blind import auditing
+from code_review_env.environments.blind.auditing import Row
+from code_review_env.environments.blind.classifier import Classifier
 from code_review_env.graders.findings import MOST_FINDINGS, Claim, grade_pull_request
-from code_review_env.graders.workspace import workspace_of
 from code_review_env.parallel import thread_map
-from code_review_env.sandbox.repository import Tests
+from code_review_env.repositories.edits import Added, added_lines, split_lines
+from code_review_env.repositories.layout import is_source
+from code_review_env.sandbox.runners import Tests
 from code_review_env.tasks import Entry, Pack
-from code_review_env.tasks.edits import Added, added_lines, split_lines
-from code_review_env.tasks.layout import is_source
 from code_review_env.tasks.pull_requests import PullRequestTask
+from code_review_env.tasks.workspaces import workspace_of
 
 LIMIT_IN_ALL = 0.45
 LIMIT_AT_ONE_DIFFICULTY = 0.50

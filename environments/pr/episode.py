@@ -2,24 +2,24 @@
 
 from typing import Any
 
-from code_review_env.environments.base import StepOutcome
-from code_review_env.environments.pr import exploring, rule_agent
+from code_review_env.environments.episodes.base import StepOutcome
+from code_review_env.environments.episodes.prompts import EPISODE_OVER
+from code_review_env.environments.episodes.selection import Selection
+from code_review_env.environments.episodes.tool_episode import ToolEnvironment
+from code_review_env.environments.episodes.tools import Tool
+from code_review_env.environments.pr import rule_agent
 from code_review_env.environments.pr.answers import read_review
 from code_review_env.environments.pr.other_places import other_places
 from code_review_env.environments.pr.prompt import MOST_STEPS, pull_request_prompt
-from code_review_env.environments.pr.tools import (
-    TOOLS,
+from code_review_env.environments.pr.tools import TOOLS, Submit
+from code_review_env.environments.repository_tools import exploring
+from code_review_env.environments.repository_tools.tools import (
     ListFiles,
     ReadFile,
     RunPython,
     RunTests,
     Search,
-    Submit,
 )
-from code_review_env.environments.prompts import EPISODE_OVER
-from code_review_env.environments.selection import Selection
-from code_review_env.environments.tool_episode import ToolEnvironment
-from code_review_env.environments.tools import Tool
 from code_review_env.graders.findings import (
     Claim,
     PullRequestVerdict,
@@ -27,10 +27,10 @@ from code_review_env.graders.findings import (
     mend_of,
     review_feedback,
 )
-from code_review_env.graders.workspace import workspace_of
 from code_review_env.models import Judgement, PullRequestAction, PullRequestObservation
-from code_review_env.sandbox.repository import REPOSITORY_SANDBOX, require_layers
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, require_layers
 from code_review_env.tasks.pull_requests import PullRequestTask
+from code_review_env.tasks.workspaces import workspace_of
 
 
 class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObservation]):

@@ -6,17 +6,18 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any, Literal
 
-from code_review_env.environments.base import MISTAKE
-from code_review_env.environments.page import Draft, Episode, Page
-from code_review_env.environments.pr.exploring import tree_path
-from code_review_env.environments.pr.tools import RunPython, RunTests, Search, Submit
+from code_review_env.environments.episodes.base import MISTAKE
+from code_review_env.environments.episodes.page import Draft, Episode, Page
+from code_review_env.environments.pr.tools import Submit
 from code_review_env.environments.pr.trial import ending_of, outlook
 from code_review_env.environments.refusals import checked
+from code_review_env.environments.repository_tools.exploring import tree_path
+from code_review_env.environments.repository_tools.tools import RunPython, RunTests, Search
 from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
 from code_review_env.models import JudgedFinding, OtherPlace, PullRequestObservation
-from code_review_env.tasks.edits import changed_lines, is_binary
-from code_review_env.tasks.layout import is_source
+from code_review_env.repositories.edits import changed_lines, is_binary
+from code_review_env.repositories.layout import is_source
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")

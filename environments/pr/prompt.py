@@ -1,12 +1,12 @@
 """The complete text that a language model is given for a pull request."""
 
+from code_review_env.environments.episodes.prompts import fenced
+from code_review_env.environments.episodes.text_prompt import without_tools
+from code_review_env.environments.episodes.tools import Tool
 from code_review_env.environments.pr.tools import TOOLS
-from code_review_env.environments.prompts import fenced
-from code_review_env.environments.text_prompt import without_tools
-from code_review_env.environments.tools import Tool
 from code_review_env.graders.findings import MOST_FINDINGS, NEAR_LINES
-from code_review_env.graders.workspace import BESIDE, CODE_LIMITS
 from code_review_env.models import PullRequestObservation
+from code_review_env.repositories.workspace import BESIDE, CODE_LIMITS
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 MOST_STEPS = 30

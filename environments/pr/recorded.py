@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from code_review_env.environments.tools import unquoted
+from code_review_env.environments.episodes.tools import unquoted
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.graders.findings import PROVED, Decision
 from code_review_env.tasks.pull_requests import Origin

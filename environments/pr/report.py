@@ -7,6 +7,8 @@ from math import fsum
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
+from code_review_env.environments.blind.resampling import share_interval
+from code_review_env.environments.episodes.spec import Figures, Report
 from code_review_env.environments.pr.annotated_diff import Note, annotated
 from code_review_env.environments.pr.recorded import (
     Defect,
@@ -15,8 +17,6 @@ from code_review_env.environments.pr.recorded import (
     Written,
     recorded_review,
 )
-from code_review_env.environments.resampling import share_interval
-from code_review_env.environments.spec import Figures, Report
 from code_review_env.formatting import percent, printable
 from code_review_env.tasks.field_types import DIFFICULTIES
 from code_review_env.tasks.pull_requests import Origin

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from code_review_env.environments.pr.prompt import MOST_STEPS
-from code_review_env.environments.pr.tools import RunTests, Submit
+from code_review_env.environments.pr.tools import Submit
+from code_review_env.environments.repository_tools.tools import RunTests
 from code_review_env.models import PullRequestObservation
-from code_review_env.tasks.edits import added_lines
+from code_review_env.repositories.edits import added_lines
 
 # What a grep-minded reviewer distrusts in new code.
 _SUSPECTS = {

@@ -8,8 +8,9 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import Literal
 
-from code_review_env.graders.workspace import bytecode_in, workspace_of
+from code_review_env.repositories.workspace import bytecode_in
 from code_review_env.tasks.pull_requests import PullRequestTask
+from code_review_env.tasks.workspaces import workspace_of
 
 _COMPARED_CHARS = 2000
 _LOOKS_AT_CODE = re.compile(

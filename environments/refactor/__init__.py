@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from code_review_env.environments import do_nothing
-from code_review_env.environments.blind_code import CodeSpec, Exercise, earlier_stage_copied
+from code_review_env.environments.blind import do_nothing
+from code_review_env.environments.blind.blind_code import CodeSpec, Exercise, earlier_stage_copied
+from code_review_env.environments.episodes.spec import Checked
 from code_review_env.environments.refactor.copying import copies
-from code_review_env.environments.spec import Checked
 from code_review_env.graders import grade_stage
 from code_review_env.graders.episodes import rewards_by, tidy
 from code_review_env.graders.feedback import stage_feedback

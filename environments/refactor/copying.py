@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Sequence
 
-from code_review_env.environments.code import mend_syntax
+from code_review_env.environments.episodes.code import mend_syntax
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.tasks import Stage
 

@@ -2,13 +2,18 @@
 
 from typing import Any
 
-from code_review_env.environments.answers import read_code
-from code_review_env.environments.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
-from code_review_env.environments.code import TOOL_INSTRUCTION, TRIES, SubmitCode
-from code_review_env.environments.prompts import CODE_FORMAT, EPISODE_OVER, examples, fenced
+from code_review_env.environments.episodes.answers import read_code
+from code_review_env.environments.episodes.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
+from code_review_env.environments.episodes.code import TOOL_INSTRUCTION, TRIES, SubmitCode
+from code_review_env.environments.episodes.prompts import (
+    CODE_FORMAT,
+    EPISODE_OVER,
+    examples,
+    fenced,
+)
+from code_review_env.environments.episodes.selection import Selection
+from code_review_env.environments.episodes.tools import Cost, cost_of_code
 from code_review_env.environments.refactor import rule_agent
-from code_review_env.environments.selection import Selection
-from code_review_env.environments.tools import Cost, cost_of_code
 from code_review_env.graders import StageVerdict, grade_stage
 from code_review_env.graders.feedback import stage_feedback
 from code_review_env.models import RefactorAction, RefactorObservation

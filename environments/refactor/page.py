@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from code_review_env.environments.case_table import case_table
-from code_review_env.environments.page import EditorPage, Episode
+from code_review_env.environments.episodes.case_table import case_table
+from code_review_env.environments.episodes.page import EditorPage, Episode
 from code_review_env.graders import StageVerdict, episodes
 from code_review_env.graders.lint import lint
 from code_review_env.graders.refactor import CLEARING_REWARD

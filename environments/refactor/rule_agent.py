@@ -5,7 +5,7 @@ import subprocess
 
 from ruff import find_ruff_bin
 
-from code_review_env.environments.code import mend_syntax
+from code_review_env.environments.episodes.code import mend_syntax
 
 # Only a command that is written out in the call can be split into its words.
 _SHELL_CALL = re.compile(r'f"([^"\n]*)"([^()]*?),\s*shell=True')

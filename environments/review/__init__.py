@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from code_review_env.environments.auditing import Row
+from code_review_env.environments.blind.auditing import Row
+from code_review_env.environments.episodes.spec import Checked, Facts, Spec
 from code_review_env.environments.review import audit
 from code_review_env.environments.review.proof import prove_label
 from code_review_env.environments.review.report import ReviewReport
-from code_review_env.environments.spec import Checked, Facts, Spec
 from code_review_env.graders.comments import comment_counts, naming_comment
 from code_review_env.graders.episodes import clamp, review_score_parts, rewards_by, tidy
 from code_review_env.graders.review import BEST, WORST

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from code_review_env.environments.answers import encodable, json_objects
+from code_review_env.environments.episodes.answers import encodable, json_objects
 from code_review_env.models import MAX_COMMENT_CHARS, CodeReviewAction
 from code_review_env.tasks.field_types import SEVERITIES
 

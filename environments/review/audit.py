@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from code_review_env.environments import auditing
-from code_review_env.environments.auditing import Row
+from code_review_env.environments.blind import auditing
+from code_review_env.environments.blind.auditing import Row
 from code_review_env.environments.review import blind
 from code_review_env.environments.review.blind import CONSTANTS, Fitted, Guess, Policy
 from code_review_env.graders import grade_review

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from code_review_env.environments.classifier import Classifier
+from code_review_env.environments.blind.classifier import Classifier
 from code_review_env.graders.comments import naming_comment
 from code_review_env.tasks import ReviewTask
 from code_review_env.tasks.field_types import SEVERITIES, ActionType, Severity

@@ -6,13 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from code_review_env.environments.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
-from code_review_env.environments.prompts import EPISODE_OVER
+from code_review_env.environments.episodes.base import NO_MORE_CALLS, BaseEnvironment, StepOutcome
+from code_review_env.environments.episodes.prompts import EPISODE_OVER
+from code_review_env.environments.episodes.selection import Selection
+from code_review_env.environments.episodes.tools import Cost, Tool
 from code_review_env.environments.review import rule_agent
 from code_review_env.environments.review.answers import read_verdict
 from code_review_env.environments.review.prompt import COMMENT_RULE, review_prompt
-from code_review_env.environments.selection import Selection
-from code_review_env.environments.tools import Cost, Tool
 from code_review_env.graders import ReviewVerdict, grade_review
 from code_review_env.models import CodeReviewAction, CodeReviewObservation, Diff
 from code_review_env.tasks import Entry, ReviewTask

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from code_review_env.environments.page import Draft, Episode, Page, Step
+from code_review_env.environments.episodes.page import Draft, Episode, Page, Step
 from code_review_env.environments.review.prompt import review_rules
 from code_review_env.graders import episodes
 from code_review_env.graders.review import LADDER, Rung

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from code_review_env.environments.prompts import fenced
+from code_review_env.environments.episodes.prompts import fenced
 from code_review_env.models import Diff
 from code_review_env.tasks.field_types import SEVERITIES
 from code_review_env.tasks.weaknesses import weaknesses

@@ -4,15 +4,15 @@ import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
-from code_review_env.environments.spec import Checked
+from code_review_env.environments.episodes.spec import Checked
 from code_review_env.errors import quoted
 from code_review_env.graders import Status
 from code_review_env.graders.cases import Suite, Verdict
 from code_review_env.graders.feedback import tests_feedback
 from code_review_env.graders.syntax import parse_or_none
+from code_review_env.repositories.diffs import read_diff
 from code_review_env.sandbox import Returned
 from code_review_env.tasks import ReviewTask
-from code_review_env.tasks.diffs import read_diff
 
 _LOADER = Path(__file__).with_name("load_files.py").read_text(encoding="utf-8")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, get_args
 
-from code_review_env.environments.spec import Facts, Figures, Report
+from code_review_env.environments.episodes.spec import Facts, Figures, Report
 from code_review_env.formatting import rate
 from code_review_env.tasks.field_types import ActionType, Label
 

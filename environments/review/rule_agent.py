@@ -5,7 +5,7 @@ import re
 
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.models import CodeReviewAction, Diff
-from code_review_env.tasks.diffs import read_diff
+from code_review_env.repositories.diffs import read_diff
 from code_review_env.tasks.weaknesses import weaknesses
 
 # What a grep-minded reviewer looks for in the added lines.

@@ -8,7 +8,12 @@ def _refuse_hidden_code(event: str, arguments: tuple[object, ...]) -> None:
         return
     caller = sys._getframe(1)
     # The sandbox loads the submission, and these modules build methods from text.
-    trusted = ("sandbox/child.py", "/dataclasses.py", "/collections/__init__.py", "/typing.py")
+    trusted = (
+        "sandbox/one_file/child.py",
+        "/dataclasses.py",
+        "/collections/__init__.py",
+        "/typing.py",
+    )
     only_parses = caller.f_code.co_filename.endswith("/ast.py")
     if not (caller.f_code.co_filename.endswith(trusted) or only_parses):
         raise RuntimeError("a refactored file may not compile or evaluate code")

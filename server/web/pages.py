@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from code_review_env.environments import specs
-from code_review_env.environments.page import Page
+from code_review_env.environments.episodes.page import Page
 
 
 def pages() -> dict[str, Page]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from code_review_env.environments.page import Step
+from code_review_env.environments.episodes.page import Step
 from code_review_env.environments.refusals import checked
 from code_review_env.errors import Conflict, NotFound, UserError
 from code_review_env.models import ACTION_TYPES, EpisodeState

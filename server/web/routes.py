@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
 
+from code_review_env.environments.episodes.tools import Cost
 from code_review_env.environments.refusals import refusal
-from code_review_env.environments.tools import Cost
 from code_review_env.errors import NotFound, UserError
 from code_review_env.server.routes import address_of
 from code_review_env.server.service import Service

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from code_review_env.environments.page import Draft, Page
+from code_review_env.environments.episodes.page import Draft, Page
 from code_review_env.graders import episodes
 from code_review_env.registry import ENVS
 from code_review_env.server.web import listings

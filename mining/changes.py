@@ -1,0 +1,95 @@
+"""One commit's change, if it is fit to be a pull request."""
+
+import ast
+from collections.abc import Iterator
+from functools import lru_cache
+
+from code_review_env.authoring.generator.source import Function, Source
+from code_review_env.mining.history import Commit
+from code_review_env.mining.project import Project, too_large
+from code_review_env.parsing import first_line
+from code_review_env.repositories.edits import Hunk, hunks, split_lines, tree_diff
+from code_review_env.repositories.layout import is_source
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.tasks.field_types import Difficulty
+
+DIFF_CHARS = 60_000
+DIFF_FILES = 30
+SOURCE_LINES = 500
+
+
+class Skip(Exception):
+    """The commit gives no task. The message completes "The commit ..."."""
+
+
+class Change:
+    """Raises Skip."""
+
+    def __init__(self, project: Project, commit: Commit) -> None:
+        if not commit.parents:
+            raise Skip("is the first")
+        if not any(map(is_source, project.history.changed_paths(commit))):
+            raise Skip("changes no Python source")
+        base, head = project.tree(commit.parents[0]), project.tree(commit.sha)
+        paths = base.differences(head)
+        if len(paths) > DIFF_FILES or too_large(head) or too_large(base):
+            raise Skip("is too large")
+        self.base, self.head = (_with_plain_lines(tree, paths) for tree in (base, head))
+        self.hunks: dict[str, list[Hunk]] = {
+            path: hunks(split_lines(self.base.text(path)), split_lines(self.head.text(path)))
+            for path in self.base.differences(self.head)
+            if is_source(path)
+        }
+        self.size = sum(max(map(len, hunk)) for found in self.hunks.values() for hunk in found)
+        if self.size > SOURCE_LINES or len(tree_diff(self.base, self.head)) > DIFF_CHARS:
+            raise Skip("is too large")
+        self.title, self.description = project.history.title_and_description(commit)
+
+    @property
+    def difficulty(self) -> Difficulty:
+        if self.size > 80 or (len(self.hunks) >= 3 and self.size > 30):
+            return "hard"
+        return "easy" if self.size <= 15 and len(self.hunks) <= 2 else "medium"
+
+
+@lru_cache(maxsize=32)
+def source_of(text: str) -> Source | None:
+    try:
+        return Source(text)
+    except SyntaxError:
+        return None
+
+
+def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:
+    """Those that lie in no other function, by their qualified names."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, Function):
+            yield prefix + child.name, child
+        elif isinstance(child, ast.ClassDef):
+            yield from functions(child, f"{prefix}{child.name}.")
+        elif not isinstance(child, ast.expr):
+            yield from functions(child, prefix)
+
+
+def lines_of(node: ast.stmt) -> range:
+    """Counted from 1, with its decorators."""
+    first = first_line(node)
+    return range(first, (node.end_lineno or first) + 1)
+
+
+def function_at(source: Source | None, *lines: int) -> Function | None:
+    """The one around the first of these lines that is in any."""
+    found = [node for _, node in functions(source.tree)] if source else []
+    return next((node for line in lines for node in found if line in lines_of(node)), None)
+
+
+def _with_plain_lines(tree: Tree, paths: list[str]) -> Tree:
+    """UTF-8 with Unix line ends, so that no edit of ours stands out by its bytes."""
+    texts = {}
+    for path in (path for path in paths if path.endswith(".py") and path in tree):
+        try:
+            text = tree[path].decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError:
+            raise Skip("changes Python that is not UTF-8") from None
+        texts[path] = text if text.endswith("\n") or not text else f"{text}\n"
+    return tree.with_texts(texts)

@@ -1,0 +1,146 @@
+"""Tries candidates against the tests that reach them, and keeps those that only a few catch."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from code_review_env.authoring.generator.workbench import in_turn
+from code_review_env.mining.candidates import Candidate, is_plausible
+from code_review_env.mining.changes import Change
+from code_review_env.mining.coverage import Coverage
+from code_review_env.mining.doctests import Doctests
+from code_review_env.mining.fairness import is_findable
+from code_review_env.mining.project import TEST_CPU_SECONDS
+from code_review_env.mining.witnesses import (
+    Definition,
+    collected_as,
+    definition_of,
+    new_tests,
+    standing_alone,
+)
+from code_review_env.repositories.edits import LineEdit, edited
+from code_review_env.repositories.workspace import Workspace, bytecode
+from code_review_env.sandbox.runners import Result, TestResult, Tests
+
+MOST_CATCHING_TESTS = 5
+
+_MOST_TRIES, _MOST_HARD_TRIES = 16, 30
+_MOST_FULL_TRIES = 6
+_FEW_TESTS = 25
+# A linter finds the first two, and a hang would cost every proof its whole time limit.
+_UNWANTED_ERRORS = re.compile("NameError|UnboundLocalError|TookTooLong|MemoryError|CollectError")
+
+
+class Caught(NamedTuple):
+    candidate: Candidate
+    hidden: frozenset[Definition]  # the tests that catch it
+    witnesses: Sequence[str]
+    test_files: Sequence[str]  # those that reach it
+
+
+class Trials:
+    """Bounded by counts and not by time, so that a seed gives one pack."""
+
+    def __init__(self, change: Change, workspace: Workspace) -> None:
+        self._change, self._workspace = change, workspace
+        self.tries, self._doctests = 0, Doctests(workspace)
+        self.coverage = Coverage(change, workspace)
+        self._reaching = _files(self.coverage.reaching_tests)
+        self._own_tests = self.coverage.written_in(set(new_tests(change)))
+
+    def caught(self, candidates: Sequence[Candidate], rng: random.Random) -> Iterator[Caught]:
+        """On different lines, for as long as there are such."""
+        taken: set[tuple[str, int]] = set()
+        for candidate, overlay in islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES):
+            # Whole files this time, since a test may lean on what an earlier one left behind.
+            files = _files(self.coverage.tests_around(candidate.edits))
+            if failures := self._judged(candidate, self._run(overlay, files)):
+                alone = (standing_alone(self._change.head, collected_as(t)) for t in failures[:4])
+                if witnesses := sorted(filter(None, alone), key=len):
+                    taken |= candidate.lines
+                    yield Caught(candidate, self._written(failures), witnesses, files)
+
+    def _promising(
+        self, candidates: Sequence[Candidate], taken: set[tuple[str, int]], rng: random.Random
+    ) -> Iterator[tuple[Candidate, dict[str, bytes]]]:
+        """Those that a first few tests catch.
+
+        One that fails every test that reaches it is plain to see, so a hard commit gets none such.
+        """
+        waiting, is_hard = (
+            self._most_promising_first(candidates, rng),
+            self._change.difficulty == "hard",
+        )
+        while waiting and self.tries < (_MOST_HARD_TRIES if is_hard else _MOST_TRIES):
+            waiting.remove(
+                candidate := next((c for c in waiting if not c.lines & taken), waiting[0])
+            )
+            few = self._few_tests(candidate)
+            most_failures = len(self.coverage.tests_of(candidate.edits)) - is_hard
+            if not most_failures or not (overlay := self._overlay(candidate)):
+                continue
+            self.tries += 1
+            failures = self._judged(candidate, self._run(overlay, _files(few), few))
+            if 0 < len(failures) <= most_failures and not self._doctests.catch(candidate, overlay):
+                yield candidate, overlay
+
+    def _few_tests(self, candidate: Candidate) -> set[str]:
+        """Where many reach it, only the commit's own are likely to be alone in catching it."""
+        tests = self.coverage.tests_of(candidate.edits)
+        return tests if len(tests) <= _FEW_TESTS else tests & self._own_tests
+
+    def _most_promising_first(
+        self, candidates: Sequence[Candidate], rng: random.Random
+    ) -> list[Candidate]:
+        """Kinds take turns, and those that few tests reach come first, being cheap to try."""
+        groups: dict[tuple[bool, str], list[Candidate]] = defaultdict(list)
+        for candidate in filter(self._few_tests, rng.sample(candidates, len(candidates))):
+            is_common = len(self.coverage.tests_of(candidate.edits)) > _FEW_TESTS
+            groups[is_common and bool(candidate.kind), candidate.kind].append(candidate)
+        omitted = groups.pop((False, ""), [])
+        ordered = omitted[:3]
+        for is_common in (False, True):
+            kinds = [group for key, group in groups.items() if key[0] == is_common]
+            ordered += in_turn(group[:3] for group in rng.sample(kinds, len(kinds)))
+        return ordered + omitted[3:]
+
+    def _overlay(self, candidate: Candidate) -> dict[str, bytes]:
+        ((path, faulty),) = edited(self._change.head, candidate.edits).items()
+        plausible = is_plausible(candidate, self._change.head.text(path), faulty)
+        return overlay_of(self._workspace, candidate.edits) if plausible else {}
+
+    def _run(
+        self, overlay: dict[str, bytes], files: Sequence[str], only: set[str] | None = None
+    ) -> Result:
+        dropped = self.coverage.dropped
+        tests = Tests(files, only, dropped, TEST_CPU_SECONDS, MOST_CATCHING_TESTS)
+        return self._workspace.run_tests(tests, overlay, among=self._reaching)
+
+    def _judged(self, candidate: Candidate, result: Result) -> list[TestResult]:
+        """The failures, if they make it a defect. A survivor is neither that nor sound."""
+        failures = result.failures
+        if any(t.outcome == "unfinished" or _UNWANTED_ERRORS.fullmatch(t.error) for t in failures):
+            return []
+        can_be_hidden = all(definition_of(self._change.head, test) for test in failures)
+        if result.stopped or not can_be_hidden or not result.reached_the_end:
+            return []
+        hidden = self._written(failures)
+        is_fair = failures and is_findable(self._change, candidate, failures, hidden)
+        return failures if is_fair and len(hidden) <= MOST_CATCHING_TESTS else []
+
+    def _written(self, tests: Iterable[TestResult]) -> frozenset[Definition]:
+        return frozenset(filter(None, (definition_of(self._change.head, test) for test in tests)))
+
+
+def overlay_of(workspace: Workspace, edits: Iterable[LineEdit]) -> dict[str, bytes]:
+    """Empty if the edited code doesn't compile."""
+    texts = edited(workspace.tree, edits)
+    overlay = {path: bytecode(path, text.encode()) for path, text in texts.items()}
+    return overlay if all(overlay.values()) else {}
+
+
+def _files(tests: Iterable[str]) -> list[str]:
+    return sorted({name.partition("::")[0] for name in tests})

@@ -1,0 +1,178 @@
+"""Takes tests out of a tree, and makes one of them stand alone as a reproducer."""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
+from typing import Any, NamedTuple
+
+from code_review_env.authoring.generator.source import Function
+from code_review_env.mining.changes import Change, functions, lines_of, source_of
+from code_review_env.repositories.edits import split_lines
+from code_review_env.repositories.layout import is_test_code
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import BESIDE
+from code_review_env.sandbox.runners import TestResult
+
+WITNESS_CHARS = 30_000
+
+# pytest finds these by itself.
+_IMPLICIT = re.compile(r"pytestmark|pytest_\w+|(set|tear)_?(up|down)(_?module|_function)?|\*", re.I)
+
+
+class Definition(NamedTuple):
+    """Where a test is written."""
+
+    path: str
+    name: str  # such as `TestTax.test_rounding`
+
+    def node_in(self, tree: Tree) -> Function | None:
+        source = source_of(tree.text(self.path))
+        return dict(functions(source.tree)).get(self.name) if source else None
+
+    def text_in(self, tree: Tree) -> str:
+        lines = lines_of(node) if (node := self.node_in(tree)) else range(1, 1)
+        return "".join(split_lines(tree.text(self.path))[lines.start - 1 : lines.stop - 1])
+
+
+def collected_as(test: TestResult) -> Definition:
+    path, _, name = test.name.partition("::")
+    return Definition(path, name.replace("::", "."))
+
+
+def definition_of(tree: Tree, test: TestResult) -> Definition | None:
+    """None for a test that is made by code, or written outside the tests."""
+    path, _, name = test.defined_in.partition("::")
+    places = (Definition(path, name), collected_as(test))
+    return next((p for p in places if is_test_code(p.path) and p.node_in(tree)), None)
+
+
+def new_tests(change: Change) -> Iterator[Definition]:
+    """Those that the commit wrote or changed."""
+    for path in filter(is_test_code, change.base.differences(change.head)):
+        source = source_of(change.head.text(path))
+        for name, node in functions(source.tree) if source else ():
+            test = Definition(path, name)
+            if (
+                node.name.startswith("test")
+                and source
+                and source.of(node) not in change.base.text(path)
+            ):
+                yield test
+
+
+def former_selves(change: Change, hidden: Collection[Definition]) -> list[Definition]:
+    """Those tests in base, also where the commit moved them, or the diff would show them cut."""
+    names = {test.name.rpartition(".")[2] for test in hidden}
+    paths = filter(is_test_code, change.base.differences(change.head))
+    sources = ((path, source_of(change.base.text(path))) for path in paths)
+    namesakes = (
+        Definition(path, name)
+        for path, source in sources
+        for name, node in (functions(source.tree) if source else ())
+        if node.name in names
+    )
+    return [*hidden, *(test for test in namesakes if not test.node_in(change.head))]
+
+
+def without_tests(tree: Tree, definitions: Iterable[Definition]) -> dict[str, str]:
+    """The new text of each file that had some."""
+    texts = {}
+    definitions = set(definitions)
+    for path in {definition.path for definition in definitions}:
+        nodes: set[ast.stmt] = {n for d in definitions if d.path == path and (n := d.node_in(tree))}
+        if not nodes or not (source := source_of(tree.text(path))):
+            continue
+        fillers = set()
+        for parent in {source.parents[node] for node in nodes} - {source.tree}:
+            block = source.block_of(next(n for n in nodes if source.parents[n] is parent))
+            if nodes.issuperset(block):
+                name = getattr(parent, "name", "")
+                if parent in source.tree.body and name and source.text.count(name) == 1:
+                    nodes = nodes - set(block) | {parent}
+                else:
+                    fillers.add(block[0])
+        lines = split_lines(source.text)
+        for node in sorted(nodes, key=lambda node: -node.lineno):
+            _cut(lines, lines_of(node), f"{source.indent(node)}pass\n" * (node in fillers))
+        texts[path] = "".join(lines)
+    return texts
+
+
+def standing_alone(tree: Tree, test: Definition) -> str | None:
+    """Its file, with no other test and nothing that it doesn't use."""
+    if not (source := source_of(tree.text(test.path))):
+        return None
+    owner, function = test.name.partition(".")[0], test.name.rpartition(".")[2]
+    body = [kept for node in source.tree.body for kept in _only_test(node, function)]
+    used, pending = {owner}, set(body)
+    while needed := {node for node in pending if _is_needed(node, used)}:
+        pending -= needed
+        used.update(name for node in needed for name in _mentioned(node))
+    kept = [_used_imports(node, used) for node in body if node not in pending]
+    witness = f"{BESIDE}{test.path}\n{ast.unparse(ast.Module(kept, []))}\n"
+    return witness if len(witness) <= WITNESS_CHARS and f"def {function}(" in witness else None
+
+
+def _cut(lines: list[str], span: range, filler: str) -> None:
+    """With its comment and one of its gaps, so that the file looks as if it never had it."""
+    start, stop = span.start - 1, span.stop - 1
+    while start and lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    is_first = bool(start and lines[start - 1].strip())
+    while not filler and is_first and stop < len(lines) and not lines[stop].strip():
+        stop += 1
+    while not filler and start and not lines[start - 1].strip():
+        start -= 1
+    lines[start:stop] = split_lines(filler)
+
+
+def _only_test(node: Any, name: str) -> Iterator[ast.stmt]:
+    if isinstance(node, ast.ClassDef):
+        node = copy(node)
+        node.body = [kept for n in node.body for kept in _only_test(n, name)] or [ast.Pass()]
+    is_other_test = (
+        isinstance(node, Function) and node.name.startswith("test") and node.name != name
+    )
+    if is_other_test and "fixture" not in "".join(map(ast.unparse, node.decorator_list)):
+        return
+    if not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
+        yield node
+
+
+def _bound(node: ast.stmt) -> set[str]:
+    match node:
+        case ast.Import(names) | ast.ImportFrom(names=names):
+            return {alias.asname or alias.name.partition(".")[0] for alias in names}
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
+            return {name}
+    return set()
+
+
+def _is_needed(node: ast.stmt, used: set[str]) -> bool:
+    names = _bound(node)
+    decorators = "".join(map(ast.unparse, getattr(node, "decorator_list", ())))
+    is_implicit = any(map(_IMPLICIT.fullmatch, names)) or re.search("autouse|name=", decorators)
+    return bool(not names or names & used or is_implicit or _is_future(node))
+
+
+def _mentioned(node: ast.stmt) -> Iterator[str]:
+    """Arguments and strings may name fixtures."""
+    for part in ast.walk(node):
+        match part:
+            case ast.Name(name) | ast.arg(name) | ast.Constant(str(name)):
+                yield name
+
+
+def _used_imports(node: ast.stmt, used: set[str]) -> ast.stmt:
+    """An older commit may lack the rest."""
+    if not isinstance(node, ast.ImportFrom) or _is_future(node):
+        return node
+    names = [a for a in node.names if (n := a.asname or a.name) in used or _IMPLICIT.fullmatch(n)]
+    return ast.ImportFrom(node.module, names, node.level)
+
+
+def _is_future(node: ast.stmt) -> bool:
+    return isinstance(node, ast.ImportFrom) and node.module == "__future__"

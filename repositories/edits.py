@@ -1,0 +1,152 @@
+"""Changes to a tree's text files, by whole lines, and the diffs that show them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from code_review_env.repositories.snapshots import Tree
+
+_CONTEXT_LINES = 3
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_HEADING = re.compile(r"\s*(async def|def|class) ")
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
+
+
+class LineEdit(NamedTuple):
+    """`text` takes the place of the lines from `start` up to `end`, counted from 0."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+    @property
+    def size(self) -> int:
+        return len(split_lines(self.text))
+
+    def start_after(self, edits: Iterable["LineEdit"]) -> int:
+        """Where its text starts once all these edits are made."""
+        above = (edit for edit in edits if edit.path == self.path and edit < self)
+        return self.start + sum(edit.size - (edit.end - edit.start) for edit in above)
+
+
+class Added(NamedTuple):
+    path: str
+    number: int  # in the new file, counted from 1
+    text: str
+
+
+class Hunk(NamedTuple):
+    """Lines that differ, as ranges of indices into the old and the new text."""
+
+    old: range
+    new: range
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike `splitlines`, only at newlines, as Python and git count them."""
+    return _LINE.findall(text)
+
+
+def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    # Matching is slow on long files, most of whose lines lie before or after every change.
+    shorter = min(len(old), len(new))
+    head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
+    tail = next((n for n in range(shorter - head) if old[~n] != new[~n]), shorter - head)
+    middles = old[head : len(old) - tail], new[head : len(new) - tail]
+    matcher = SequenceMatcher(None, *middles, autojunk=len(middles[1]) > 1500)
+    return [
+        Hunk(range(head + i, head + j), range(head + k, head + m))
+        for tag, i, j, k, m in matcher.get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def edited(tree: Tree, edits: Iterable[LineEdit]) -> dict[str, str]:
+    """The new text of each file that the edits touch. They must not overlap."""
+    files: dict[str, list[str]] = {}
+    for path, start, end, text in sorted(edits, reverse=True):
+        if path not in files:
+            files[path] = split_lines(tree.text(path))
+        files[path][start:end] = [text]
+    return {path: "".join(lines) for path, lines in files.items()}
+
+
+def tree_diff(old: Tree, new: Tree) -> str:
+    return "".join(line for path in old.differences(new) for line in _file_diff(path, old, new))
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000]
+
+
+def added_lines(diff: str) -> list[Added]:
+    return [line for mark, line in _marked_lines(diff) if mark == "+"]
+
+
+def changed_lines(diff: str) -> dict[str, list[int]]:
+    """Each file's added lines, and those that now stand where others were cut."""
+    changed: dict[str, set[int]] = {}
+    for _, line in _marked_lines(diff):
+        changed.setdefault(line.path, set()).add(line.number)
+    return {path: sorted(numbers) for path, numbers in changed.items()}
+
+
+def _marked_lines(diff: str) -> Iterator[tuple[str, Added]]:
+    """Of a `tree_diff`, but for the files that it deletes."""
+    path, number = "", 0
+    for line in split_lines(diff):
+        if line.startswith("diff --git "):
+            path, number = "", 0
+        elif not number and line.startswith("+++ b/"):
+            path = line[6:-1]
+        elif hunk := _HUNK.match(line):
+            number = max(1, int(hunk[1]))
+        elif path and number:
+            if line[0] in "+-":
+                yield line[0], Added(path, number, line[1:-1])
+            number += line[0] in "+ "
+
+
+def _file_diff(path: str, old: Tree, new: Tree) -> Iterator[str]:
+    yield f"diff --git a/{path} b/{path}\n"
+    if path not in old or path not in new:
+        yield f"{'new' if path in new else 'deleted'} file mode 100644\n"
+    names = [f"{side}/{path}" if path in t else "/dev/null" for side, t in zip("ab", (old, new))]
+    if is_binary(old.get(path, b"")) or is_binary(new.get(path, b"")):
+        yield f"Binary files {names[0]} and {names[1]} differ\n"
+        return
+    before, after = split_lines(old.text(path)), split_lines(new.text(path))
+    groups: list[list[Hunk]] = []
+    for hunk in hunks(before, after):
+        if not groups or hunk.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT_LINES:
+            groups.append([])
+        groups[-1].append(hunk)
+    if groups:
+        yield f"--- {names[0]}\n+++ {names[1]}\n"
+    for group in groups:
+        yield from _group_diff(group, before, after)
+
+
+def _group_diff(group: list[Hunk], before: list[str], after: list[str]) -> Iterator[str]:
+    def marked(mark: str, lines: list[str]) -> Iterator[str]:
+        for line in lines:
+            yield mark + (line if line[-1] == "\n" else f"{line}\n\\ No newline at end of file\n")
+
+    def span(first: range, last: range) -> str:
+        start, count = first.start - lead, last.stop + trail - first.start + lead
+        return f"{start + bool(count)},{count}"
+
+    first, last = group[0], group[-1]
+    lead = min(_CONTEXT_LINES, first.old.start)
+    trail = min(_CONTEXT_LINES, len(before) - last.old.stop)
+    at = first.old.start - lead
+    heading = next((f" {line.strip()}" for line in before[:at][::-1] if _HEADING.match(line)), "")
+    yield f"@@ -{span(first.old, last.old)} +{span(first.new, last.new)} @@{heading[:80]}\n"
+    for hunk in group:
+        yield from marked(" ", before[at : hunk.old.start])
+        yield from marked("-", before[hunk.old.start : hunk.old.stop])
+        yield from marked("+", after[hunk.new.start : hunk.new.stop])
+        at = hunk.old.stop
+    yield from marked(" ", before[at : at + trail])

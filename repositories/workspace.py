@@ -1,0 +1,174 @@
+"""A tree with its set-up and dependencies, in which code and tests can be run."""
+
+import logging
+import marshal
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from cachetools import LRUCache, cached
+
+from code_review_env.errors import UserError
+from code_review_env.parsing import compile_file_quietly
+from code_review_env.repositories import dependencies
+from code_review_env.repositories.openings import first_imports
+from code_review_env.repositories.setups import Setup
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.common.seal import Seal
+from code_review_env.sandbox.runners import (
+    REPOSITORY_SANDBOX,
+    Checkout,
+    Limits,
+    Opening,
+    Result,
+    Run,
+    Tests,
+)
+
+CODE_LIMITS = Limits(cpu_seconds=5, wall_seconds=10)
+SUITE_LIMITS = Limits(cpu_seconds=120, wall_seconds=240, silent_seconds=12, record_bytes=32 << 20)
+BESIDE = "# beside: "  # a first line that names the test file whose fixtures some code wants
+
+_BYTECODE_BYTES = 128 << 20  # in memory
+_DEFINES_TESTS = re.compile(r"^[ \t]*(?:async )?def test(_|\w*\(self)", re.MULTILINE)
+_RUNS_ITS_TESTS = re.compile(r"^unittest\.main\(", re.MULTILINE)  # which would end pytest
+_TAKES_ARGUMENTS = re.compile(r"def test\w*\((?!(self)?\))")
+_IMPLICIT_SET_UP = re.compile(
+    rb"autouse|usefixtures|pytest_(runtest|plugins|configure|sessionstart|generate|collect|pycoll)"
+    rb"|python_(classes|functions)"
+)
+_SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
+_NOT_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
+_TRIES = 3
+
+_log = logging.getLogger(__name__)
+
+
+class _OnDisk(NamedTuple):
+    checkout: Checkout
+    dependencies: Seal
+
+    @property
+    def is_whole(self) -> bool:
+        return self.checkout.seal.is_intact and self.dependencies.is_intact
+
+
+class Workspace:
+    def __init__(self, tree: Tree, setup: Setup, requirements: Sequence[str]) -> None:
+        self.tree, self.setup, self._requirements = tree, setup, requirements
+        self._mending = threading.Lock()
+        files = dict(tree)
+        compiled = self._compiled(files)
+        self.source_bytes = sum(map(len, files.values()))
+        self.size: int = sum(len(data) + 4096 for data in (*files.values(), *compiled.values()))
+        settings = (text for path, text in files.items() if path.endswith(_SETTINGS_FILES))
+        # What pytest does for every test, asked or not.
+        self._has_implicit_set_up = any(map(_IMPLICIT_SET_UP.search, settings))
+        self._module_names = {part for path in compiled for part in path[:-3].split("/")}
+        self._on_disk = self._written(files, compiled)
+
+    @property
+    def exists(self) -> bool:
+        """Whoever cleans the temporary folder or the cache may take from a long-lived server."""
+        return self._on_disk.is_whole
+
+    def run(self, run: Run) -> Result:
+        """A run counts only if its tree and dependencies were whole. If not, they are mended."""
+        for _ in range(_TRIES):
+            on_disk = self._on_disk
+            try:
+                result = REPOSITORY_SANDBOX.run(on_disk.checkout, run)
+                if on_disk.is_whole:
+                    return result
+            except SandboxError:
+                if on_disk.is_whole:
+                    raise
+            with self._mending:
+                if self._on_disk is on_disk:
+                    files = dict(self.tree)
+                    self._on_disk = self._written(files, self._compiled(files))
+        raise SandboxError("Files keep vanishing from the temporary folder or the cache.")
+
+    def _compiled(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
+        modules = (p for p in files if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
+        return {p: code for p in modules if (code := _bytecode(self.tree.ids[p], p, files[p]))}
+
+    def _written(self, files: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> _OnDisk:
+        setup = self.setup
+        try:
+            installed, seal = dependencies.sealed(self._requirements)
+        except UserError as error:
+            _log.error("%s", error)  # which may name a path or an index of the server's
+            raise SandboxError("The task's dependencies can't be installed. See the log.") from None
+        try:
+            how = setup.roots, installed, setup.metadata, setup.old_names
+            return _OnDisk(Checkout(REPOSITORY_SANDBOX.root, files, compiled, *how), seal)
+        except OSError as error:
+            raise SandboxError(
+                f"The task's files can't be written to the temporary folder: {error.strerror}."
+            ) from None
+
+    def code_run(self, code: str, quiet: bool = False) -> Run:
+        """Code that defines tests runs under pytest, and other code as a script."""
+        code = code.removeprefix("\ufeff")
+        opening = Opening(first_imports(code, self._module_names))
+        if not _DEFINES_TESTS.search(code) or _RUNS_ITS_TESTS.search(code):
+            return Run(CODE_LIMITS, code, opening=opening if opening.imports else None)
+        tests = Tests([self._neighbour(code)], options=self.setup.options, quiet=quiet)
+        return Run(CODE_LIMITS, code, tests, opening=opening)
+
+    def can_skip_pytest(self, code: str) -> bool:
+        """Whether pytest would seem to set nothing up for its tests."""
+        takes_fixtures = _TAKES_ARGUMENTS.search(code) and "parametrize" not in code
+        is_set_up = self._has_implicit_set_up or _IMPLICIT_SET_UP.search(
+            code.encode(errors="replace")
+        )
+        return not (takes_fixtures or is_set_up)
+
+    def run_tests(
+        self, tests: Tests, overlay: Mapping[str, bytes] | None = None, among: Sequence[str] = ()
+    ) -> Result:
+        """`among` are test files to collect once, for all the runs that name them."""
+        dropped = {*tests.dropped, *self.setup.dropped}
+        tests = replace(tests, dropped=dropped, options=self.setup.options)
+        opening = Opening(files=tuple(among)) if among else None
+        return self.run(Run(SUITE_LIMITS, tests=tests, overlay=overlay or {}, opening=opening))
+
+    @property
+    def test_files(self) -> list[str]:
+        return [path for path in self.setup.test_files if path in self.tree]
+
+    def _neighbour(self, code: str) -> str:
+        named = code.partition("\n")[0].removeprefix(BESIDE).strip()
+        if named.endswith(".py") and named in self.tree:
+            return named
+
+        def fitness(path: str) -> tuple[bool, int, str]:
+            folders = PurePosixPath(path).parents
+            has_fixtures = any(str(folder / "conftest.py") in self.tree for folder in folders)
+            return not has_fixtures, len(folders), path
+
+        modules = self.test_files or [path for path in self.tree if path.endswith(".py")]
+        return min(modules, key=fitness, default="absent.py")  # a history may begin with no code
+
+
+def bytecode(path: str, source: bytes) -> bytes:
+    """Empty for a file that doesn't compile, whose error the child then finds for itself."""
+    try:
+        return marshal.dumps(compile_file_quietly(source, path))
+    except _NOT_CODE:
+        return b""
+
+
+def bytecode_in(tree: Tree, path: str) -> bytes:
+    return _bytecode(tree.ids[path], path, tree[path])
+
+
+@cached(LRUCache(_BYTECODE_BYTES, len), key=lambda id_, path, _: (id_, path), lock=threading.Lock())
+def _bytecode(id_: str, path: str, source: bytes) -> bytes:
+    return bytecode(path, source)

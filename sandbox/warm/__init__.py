@@ -1,0 +1,1 @@
+"""The warm runner: forks each run from a process that has done the imports."""

@@ -1,0 +1,165 @@
+"""What a child does: confine itself, then run a script or tests within a repository."""
+
+import builtins
+import linecache
+import marshal
+import os
+import random
+import site
+import socket
+import sys
+import tempfile
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from types import ModuleType
+from typing import Any, NoReturn
+
+from code_review_env.sandbox.common import protocol
+from code_review_env.sandbox.common.records import CHANNEL, PROBES
+from code_review_env.sandbox.common.rights import confine
+from code_review_env.sandbox.warm import old_names, testing
+from code_review_env.sandbox.warm.forking import ORDERS, Breeder
+from code_review_env.sandbox.warm.modules import Modules, TooLate
+from code_review_env.sandbox.warm.reproducers import FILENAME, Job, Pause, call_tests
+
+_RULESET = 4
+_TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
+
+
+def prepare() -> None:
+    """In the fork server: what every child would otherwise do for itself."""
+    site.setquit()
+    site.sethelper()
+    random.seed(0)
+    vars(builtins)["__probes__"] = PROBES
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    for name in ("chmod", "utime", "fchmod"):
+        _harmless_in_scratch(name)
+
+
+def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> NoReturn:
+    """With `orders` it is a nursery."""
+    status = 1
+    try:
+        wanted = {1: output, 2: output, CHANNEL: channel, _RULESET: ruleset}
+        _keep_only(wanted if orders is None else wanted | {ORDERS: orders})
+        job = _receive_job()
+        confine(job.pop("confinement"), _RULESET, _hand_over)
+        os.write(CHANNEL, protocol.READY)
+        modules = _enter(job)
+        if orders is None:
+            _begin(job, modules)
+            status = _do(job, lambda _: None)
+        else:
+            status = _do(job, partial(_become_a_run, Breeder(modules), job, modules))
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with suppress(BaseException):
+            sys.stdout.flush()  # which the code may have replaced with one that buffers
+        os._exit(status)
+
+
+def _do(job: Job, pause: Pause) -> int:
+    if not job["tests"]:
+        return _run_script(job, pause)
+    return call_tests(job, pause) if job["tests"]["direct"] else testing.run(job, pause)
+
+
+def _keep_only(wanted: dict[int, int]) -> None:
+    above = max(wanted.values()) + ORDERS + 1
+    moved = {target: os.dup2(fd, above + target) for target, fd in wanted.items()}
+    for target, fd in moved.items():
+        os.dup2(fd, target)
+    os.closerange(max(wanted) + 1, above + ORDERS + 1)
+
+
+def _receive_job() -> Job:
+    os.write(CHANNEL, protocol.header(protocol.CHILD, os.getpid()))
+    with open(CHANNEL, "rb", closefd=False) as stream:
+        size = protocol.read_header(stream.read(protocol.HEADER_BYTES))[1]
+        job: Job = marshal.loads(stream.read(size))
+    return job
+
+
+def _hand_over(listener: int) -> None:
+    with socket.socket(fileno=os.dup(ORDERS)) as orders:
+        socket.send_fds(orders, [protocol.READY], [listener])
+
+
+def _enter(job: Job) -> Modules:
+    os.chdir(job["tree"])
+    tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
+    sys.path[:0] = job["import_path"]
+    sys.argv = [FILENAME]
+    if job["old_names"]:
+        old_names.restore()
+    if shadowed := job["shadowed"]:
+        for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
+            del sys.modules[name]
+    return Modules(job["tree"], job["bytecode"])
+
+
+def _begin(job: Job, modules: Modules) -> None:
+    modules.lay_over(job.pop("overlay"), job.pop("patches"))
+    tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
+    if (code := job["code"]) is not None:
+        linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
+    if not job["traceable"]:
+        sys.addaudithook(_refuse_tracing)
+
+
+def _become_a_run(breeder: Breeder, job: Job, modules: Modules, beside: ModuleType | None) -> None:
+    channel, output = breeder.fork_for_each_run(compile(job["imports"], FILENAME, "exec"), beside)
+    os.dup2(channel, CHANNEL)
+    os.close(channel)
+    job.update(_receive_job())
+    if not (job["tests"] and job["tests"]["quiet"]):
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+    os.close(output)
+    try:
+        _begin(job, modules)
+    except TooLate:
+        os._exit(1)
+    os.write(CHANNEL, protocol.READY)
+
+
+def _refuse_tracing(event: str, arguments: tuple[object, ...]) -> None:
+    if event in _TRACING:
+        raise RuntimeError("a reproducer may not trace the code")
+
+
+def _harmless_in_scratch(name: str) -> None:
+    """The filter refuses these calls everywhere. So that `shutil.copy` works, they pass there."""
+    refused: Callable[..., None] = getattr(os, name)
+
+    def call(path: Any, *arguments: Any, **options: Any) -> None:
+        place = f"/proc/self/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
+        if not f"{os.path.realpath(place)}/".startswith(f"{tempfile.tempdir}/"):
+            return refused(path, *arguments, **options)
+        os.lstat(place)
+
+    setattr(os, name, call)
+
+
+def _run_script(job: Job, pause: Pause) -> int:
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    module.__file__ = FILENAME
+    pause(module)
+    try:
+        exec(compile(job["code"], FILENAME, "exec", dont_inherit=True), vars(module))
+        threading._shutdown()  # type: ignore[attr-defined]
+    except SystemExit as stop:
+        if not isinstance(stop.code, int | None):
+            print(stop.code, file=sys.stderr)
+        return int(stop.code not in (None, 0))
+    except BaseException as error:
+        assert error.__traceback__ is not None
+        traceback.print_exception(type(error), error, error.__traceback__.tb_next)
+        return 1
+    return 0

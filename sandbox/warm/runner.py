@@ -1,0 +1,283 @@
+"""Runs code within a checkout, each time in a fresh confined child, from any number of threads."""
+
+import atexit
+import math
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from code_review_env.sandbox.common import access, syscalls
+from code_review_env.sandbox.common.checkout import Checkout, remove_folder
+from code_review_env.sandbox.common.faults import Lost, SandboxError
+from code_review_env.sandbox.common.layers import Layer, available_layers
+from code_review_env.sandbox.common.pacing import keep_pace
+from code_review_env.sandbox.common.results import result_of
+from code_review_env.sandbox.common.runs import (
+    MEMORY_BYTES,
+    SCRATCH_BYTES,
+    Limits,
+    Opening,
+    Result,
+    Run,
+)
+from code_review_env.sandbox.warm.idle import Nurseries
+from code_review_env.sandbox.warm.nursery import Nursery, Unfit
+from code_review_env.sandbox.warm.processes import ForkServer
+
+_TRIES = 5
+_SECONDS_TO_START = 0.01  # what a run is taken to cost beyond what its clock saw
+
+# Each must be refused. They aim at a decoy of our own, and would be harmless if they weren't.
+_CANARIES = {
+    "read a file outside its tree": "open(decoy).close()",
+    "list the other trees": "os.listdir(os.path.dirname(decoy))",
+    "write to its tree": "open('new', 'w').close()",
+    "change a file's mode": "os.chmod(decoy, 0o600)",
+    "keep a descriptor of ours": "assert sum(map(is_open, range(1024))) > 5",
+    "make a socket": "socket.socket().close()",
+    "start a process": "os.fork() or os._exit(0)",
+    "signal a process": "os.kill(os.getppid(), 0)",
+    "exceed the memory limit": f"bytes({2 * MEMORY_BYTES})",
+}
+_CANARY = """import os, socket, tempfile
+decoy = {decoy!r}
+is_open = lambda fd: os.path.lexists(f"/proc/self/fd/{{fd}}")  # streams, channel and bytecode
+tempfile.TemporaryFile().write(b"it may write here")
+for deed, attempt in {canaries!r}.items():
+    try:
+        exec(attempt)
+        print(deed)
+    except (PermissionError, MemoryError, AssertionError):
+        pass
+"""
+
+
+def require_layers() -> None:
+    """Raise SandboxError, at once, on a machine that can't confine a repository's code."""
+    if not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers():
+        raise SandboxError(
+            "A repository's code can't be confined here: that needs libseccomp, and Linux 5.13 "
+            "or later with Landlock switched on. gVisor has no Landlock."
+        )
+
+
+class RepositorySandbox:
+    """Starts its fork server on first use, and replaces it if it dies."""
+
+    _lock: threading.Lock
+    _root: Path | None
+    _server: ForkServer | None
+    _nurseries: Nurseries
+
+    def __init__(self) -> None:
+        self.proved = False
+        self._forget()
+        atexit.register(self.close)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._after_fork)
+
+    @property
+    def root(self) -> Path:
+        """The private folder that holds every checkout and scratch folder."""
+        with self._lock:
+            if self._root is None or not self._root.exists():
+                try:
+                    self._root = Path(tempfile.mkdtemp(prefix="code-review-env-")).resolve()
+                except OSError as error:
+                    raise SandboxError(
+                        "Pull requests need a writable temporary folder: set TMPDIR. "
+                        f"({error.strerror})"
+                    ) from None
+            return self._root
+
+    def prove(self) -> None:
+        """Raise SandboxError unless a child is really confined."""
+        if self.proved:
+            return
+        require_layers()
+        try:
+            for opening in (None, Opening()):
+                self._fly_canary(opening)
+        except OSError as error:
+            raise SandboxError(f"The sandbox's self-test failed: {error.strerror}.") from None
+        self.proved = True
+
+    def _fly_canary(self, opening: Opening | None) -> None:
+        with tempfile.NamedTemporaryFile(dir=self.root) as decoy:
+            code = _CANARY.format(decoy=decoy.name, canaries=_CANARIES)
+            run = Run(Limits(10, 60), code, opening=opening)
+            result = self._run(Checkout(self.root, {}, {}), run)
+        if not result.passed:
+            raise SandboxError(f"The sandbox's self-test failed: {result.stopped or result.output}")
+        if result.output:
+            raise SandboxError(f"The sandbox is not safe: a child could {result.output.strip()}")
+
+    def run(self, checkout: Checkout, run: Run) -> Result:
+        self.prove()
+        keep_pace(_SECONDS_TO_START)
+        return self._run(checkout, run)
+
+    def close(self) -> None:
+        for nursery in self._nurseries.take_all():
+            nursery.close()
+        with self._lock:
+            if self._server:
+                self._server.close()
+            if self._root:
+                remove_folder(self._root)
+            self._server = self._root = None
+
+    def _run(self, checkout: Checkout, run: Run) -> Result:
+        for failures in range(_TRIES):
+            server = self._running_server()
+            try:
+                warm = run.opening and not failures and self._run_warm(server, checkout, run)
+                return warm or self._run_cold(server, checkout, run)
+            except (Lost, OSError) as error:
+                cause = getattr(error, "strerror", None) or error  # without our paths
+                time.sleep(0.05 * failures)
+        raise SandboxError(f"The sandbox failed {_TRIES} times in a row: {cause}")
+
+    def _run_cold(self, server: ForkServer, checkout: Checkout, run: Run) -> Result:
+        scratch = _new_scratch(checkout)
+        try:
+            with _ruleset(checkout, scratch) as ruleset:
+                ended = server.run(_whole_job(checkout, run, scratch), ruleset, run.limits)
+        finally:
+            remove_folder(scratch)
+        return result_of(ended, run, checkout, scratch)
+
+    def _run_warm(self, server: ForkServer, checkout: Checkout, run: Run) -> Result | None:
+        """None if it must start cold."""
+        opening = _opening_of(run)
+        key = f"{checkout.home} {opening!r}"
+        if not (
+            nursery := self._nurseries.take(key) or self._opened(key, server, checkout, opening)
+        ):
+            return None
+        try:
+            ended = nursery.run(_own_part(run), run.limits)
+        except BaseException:
+            nursery.close()
+            raise
+        self._nurseries.put_back(key, nursery)
+        return ended and result_of(ended, run, checkout, nursery.scratch)
+
+    def _opened(
+        self, key: str, server: ForkServer, checkout: Checkout, opening: Run
+    ) -> Nursery | None:
+        if self._nurseries.is_unfit(key) or not syscalls.asking_filter():
+            return None
+        nursery = Nursery(server, checkout, _new_scratch(checkout))
+        try:
+            with _ruleset(checkout, nursery.scratch) as ruleset:
+                nursery.open(
+                    _whole_job(checkout, opening, nursery.scratch, True), ruleset, opening.limits
+                )
+        except BaseException as error:
+            nursery.close()
+            if not isinstance(error, Unfit | Lost):
+                raise
+            self._nurseries.note_unfit(key)
+            return None
+        return nursery
+
+    def _running_server(self) -> ForkServer:
+        root = self.root
+        with self._lock:
+            if self._server and self._server.process.poll() is not None:
+                self._server.abandon()
+                self._server = None
+            self._server = self._server or ForkServer(root)
+            return self._server
+
+    def _forget(self) -> None:
+        self._lock = threading.Lock()
+        self._root = self._server = None
+        self._nurseries = Nurseries()
+
+    def _after_fork(self) -> None:
+        self._nurseries.abandon()
+        if self._server:
+            self._server.abandon()
+        self._forget()
+
+
+def confinement_plan(limits: Limits, is_nursery: bool = False) -> dict[str, Any]:
+    rlimits = {
+        "RLIMIT_AS": MEMORY_BYTES,
+        "RLIMIT_FSIZE": SCRATCH_BYTES,
+        "RLIMIT_NOFILE": 256,
+        "RLIMIT_CORE": 0,
+        # The server keeps the exact time. This one is for when the server itself is stuck.
+        "RLIMIT_CPU": math.ceil(limits.cpu_seconds) + 10,
+    }
+    bpf = syscalls.child_filter(access.abi() >= 3, is_nursery)
+    plan: dict[str, Any] = {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
+    if is_nursery:
+        plan |= {
+            "asking_filter": syscalls.asking_filter(),
+            "seccomp": syscalls.number_of("seccomp"),
+        }
+    return plan
+
+
+def _new_scratch(checkout: Checkout) -> Path:
+    return Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
+
+
+@contextmanager
+def _ruleset(checkout: Checkout, scratch: Path) -> Iterator[int]:
+    ruleset = access.ruleset(checkout.readable, scratch)
+    try:
+        yield ruleset
+    finally:
+        os.close(ruleset)
+
+
+def _opening_of(run: Run) -> Run:
+    """Without all that the runs of one nursery may differ in."""
+    assert run.opening is not None
+    tests = run.tests and replace(
+        run.tests, targets=run.opening.files or run.tests.targets, only=None, dropped=()
+    )
+    code = None if run.code is None else ""
+    return Run(run.limits, code, tests, opening=run.opening)
+
+
+def _own_part(run: Run) -> dict[str, Any]:
+    tests = run.tests and {
+        **vars(run.tests),
+        "only": None if run.tests.only is None else frozenset(run.tests.only),
+        "dropped": frozenset(run.tests.dropped),
+    }
+    changes = {"overlay": dict(run.overlay), "patches": dict(run.patches)}
+    return {"code": run.code, "tests": tests, "traceable": run.traceable, **changes}
+
+
+def _whole_job(
+    checkout: Checkout, run: Run, scratch: Path, is_nursery: bool = False
+) -> dict[str, Any]:
+    return {
+        "confinement": confinement_plan(run.limits, is_nursery),
+        "tree": str(checkout.tree),
+        "bytecode": str(checkout.bytecode),
+        "scratch": str(scratch),
+        "import_path": checkout.import_path,
+        "shadowed": checkout.shadowed,
+        "old_names": checkout.old_names,
+        "plugins": checkout.plugins,
+        "configured": checkout.configured,
+        "uses_caplog": checkout.uses_caplog or run.code is not None,
+        "imports": run.opening.imports if run.opening else "",
+        **_own_part(run),
+    }
+
+
+REPOSITORY_SANDBOX = RepositorySandbox()
