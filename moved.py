@@ -29,7 +29,6 @@ _MOVED = {
     ),
     ("sandbox", "sandbox.common"): ("clock protocol"),
     ("sandbox.repository", "sandbox.common"): ("checkout"),
-    ("sandbox.repository", "sandbox.warm"): ("runner"),
 }
 # Each other old module, and the modules that now hold its names.
 _HOMES = {
@@ -47,6 +46,7 @@ _HOMES = {
     "sandbox.confinement": ("sandbox.one_file.confinement", "sandbox.common.layers"),
     "sandbox.jobs": ("sandbox.one_file.jobs", "sandbox.common.faults"),
     "sandbox.repository": ("sandbox.runners",),
+    "sandbox.repository.runner": ("sandbox.warm.runner", "sandbox.runners"),
     "sandbox.repository.jobs": ("sandbox.common.runs",),
     "server.environments.base": ("environments.episodes.base", "environments.episodes.code"),
     "server.environments.dispatcher": ("environments.episodes.dispatcher",),

@@ -5,14 +5,13 @@ constants that are drawn anew for every run, as is the order of the two versions
 """
 
 import ast
-import marshal
 import random
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from code_review_env.parsing import compile_quietly, first_line, parse_quietly
+from code_review_env.parsing import first_line, parse_quietly
 from code_review_env.repositories.edits import Hunk, hunks, split_lines
-from code_review_env.sandbox.warm.modules import patch_between
+from code_review_env.sandbox.runners import OUR_PYTHON, Interpreter
 
 _LEFT, _RIGHT = (bytes([0xF5, side]) * 8 for side in (0xFE, 0xFD))
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -26,7 +25,9 @@ class Disguise:
     `head` is the marshalled module whose place the copies take.
     """
 
-    def __init__(self, path: str, faulty: str, mended: str, head: bytes) -> None:
+    def __init__(
+        self, path: str, faulty: str, mended: str, head: bytes, python: Interpreter = OUR_PYTHON
+    ) -> None:
         faulty, mended = (text.removeprefix("\ufeff") for text in (faulty, mended))
         self._lines = split_lines(faulty), split_lines(mended)
         self._switches: list[Any] = []
@@ -34,11 +35,11 @@ class Disguise:
         module.body = self._merged_scope(module, parse_quietly(mended))
         for switch in self._switches:
             _put_on_one_line(switch)
-        self._orders = [marshal.dumps(compile_quietly(module, path))]
+        self._orders = [python.compile(module, path)]
         for switch in self._switches:
             switch.body, switch.orelse = switch.orelse, switch.body
-        self._orders.append(marshal.dumps(compile_quietly(module, path)))
-        self._patches = [patch_between(head, order) for order in self._orders]
+        self._orders.append(python.compile(module, path))
+        self._patches = [python.patch_between(head, order) for order in self._orders]
         del self._switches, self._lines
 
     def copy(self, faulty: bool, rng: random.Random) -> tuple[bytes, bytes]:

@@ -1,6 +1,5 @@
 """Whether a reproducer fails every time with one defect, and passes every time without it."""
 
-import marshal
 import random
 import threading
 from collections.abc import Generator, Sequence
@@ -12,12 +11,10 @@ from cachetools import LRUCache, cached
 from code_review_env.graders.budget import REVIEW_SECONDS, Budget, Errand
 from code_review_env.graders.disguise import Disguise
 from code_review_env.graders.third_tree import SHIFTS, distorted
-from code_review_env.parsing import compile_quietly
 from code_review_env.repositories.edits import LineEdit, edited
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace, bytecode, bytecode_in
-from code_review_env.sandbox.runners import Result, Run
-from code_review_env.sandbox.warm.modules import patch_between
+from code_review_env.sandbox.runners import Interpreter, Result, Run
 
 # On each tree, give or take one. A reproducer that fails at random passes them all once in 256
 # tries, and one that could count its runs, once in 182.
@@ -52,10 +49,16 @@ class Attempt:
     ) -> None:
         self.proof = Proof.OUT_OF_TIME
         self.is_loose = False  # it proves, but passes on the third tree too
-        self._head, self._runs, self._defect = head, runs, (head.tree, mended, tuple(edits))
+        self._head, self._runs, self._defect = (
+            head,
+            runs,
+            (head.tree, mended, tuple(edits), head.interpreter),
+        )
         self._disguises = _disguises(*self._defect)
         others = [path for path in mended.differences(head.tree) if path not in self._disguises]
-        self._without_other_defects = {path: bytecode_in(mended, path) for path in others}
+        self._without_other_defects = {
+            path: bytecode_in(mended, path, head.interpreter) for path in others
+        }
         self._run = replace(head.code_run(reproducer, quiet=True), traceable=False)
         self._may_skip_pytest = runs > 1 and head.can_skip_pytest(reproducer)
         # With the edits, so that the reproducer can't work the order out from its own text.
@@ -129,24 +132,31 @@ def _key(head: Tree, mended: Tree, *rest: object) -> tuple[object, ...]:
 
 
 @cached(LRUCache(256), key=_key, lock=threading.Lock())
-def _disguises(head: Tree, mended: Tree, edits: tuple[LineEdit, ...]) -> dict[str, Disguise]:
+def _disguises(
+    head: Tree, mended: Tree, edits: tuple[LineEdit, ...], python: Interpreter
+) -> dict[str, Disguise]:
     return {
-        path: Disguise(path, faulty, mended.text(path), bytecode_in(head, path))
+        path: Disguise(path, faulty, mended.text(path), bytecode_in(head, path, python), python)
         for path, faulty in edited(mended, edits).items()
     }
 
 
 @cached(LRUCache(256), key=_key, lock=threading.Lock())
-def _third_tree(head: Tree, mended: Tree, edits: tuple[LineEdit, ...], shift: int) -> _Copies:
+def _third_tree(
+    head: Tree, mended: Tree, edits: tuple[LineEdit, ...], python: Interpreter, shift: int
+) -> _Copies:
     """Empty if it would be no different from the faulty tree."""
     texts = edited(mended, edits)
     modules = {path: distorted(text, mended.text(path), shift) for path, text in texts.items()}
     if not any(modules.values()):
         return {}
     compiled = {
-        path: marshal.dumps(compile_quietly(module, path))
+        path: python.compile(module, path)
         if module
-        else bytecode(path, texts[path].encode())
+        else bytecode(path, texts[path].encode(), python)
         for path, module in modules.items()
     }
-    return {p: (code, patch_between(bytecode_in(head, p), code)) for p, code in compiled.items()}
+    return {
+        p: (code, python.patch_between(bytecode_in(head, p, python), code))
+        for p, code in compiled.items()
+    }

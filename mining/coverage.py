@@ -1,7 +1,6 @@
 """Which tests reach which statements of the functions that a commit changed."""
 
 import ast
-import marshal
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -11,10 +10,9 @@ from code_review_env.graders.syntax import parse_or_none
 from code_review_env.mining.changes import Change, Skip, functions, lines_of
 from code_review_env.mining.project import run_suite
 from code_review_env.mining.witnesses import Definition, collected_as, new_tests
-from code_review_env.parsing import compile_quietly
 from code_review_env.repositories.edits import LineEdit, split_lines
 from code_review_env.repositories.workspace import Workspace
-from code_review_env.sandbox.runners import Result
+from code_review_env.sandbox.runners import Interpreter, Result
 
 _LEAST_TESTED = 0.75  # of the statements that a commit adds to functions
 _DEPTH = re.compile(r"(?m)^[ \t]*(?=[^\s#])")
@@ -26,7 +24,7 @@ class Coverage:
     def __init__(self, change: Change, workspace: Workspace) -> None:
         self._head = change.head
         self._places: list[tuple[str, range]] = []  # by the probe's number
-        overlay = dict(self._instrumented(change))
+        overlay = dict(self._instrumented(change, workspace.interpreter))
         result, fatal = run_suite(workspace, overlay)
         self.dropped = fatal | {test.name for test in result.failures}
         self._passing = [test for test in result.tests.values() if test.outcome == "passed"]
@@ -94,7 +92,7 @@ class Coverage:
         replaced = [n for n, lines in places if edit.start < lines.start <= edit.end]
         return [chosen[1], *replaced] if chosen else replaced
 
-    def _instrumented(self, change: Change) -> Iterator[tuple[str, bytes]]:
+    def _instrumented(self, change: Change, python: Interpreter) -> Iterator[tuple[str, bytes]]:
         for path, found in change.hunks.items():
             if not (module := parse_or_none(change.head.text(path))):
                 continue
@@ -103,7 +101,7 @@ class Coverage:
                 if changed.intersection(lines_of(function)):
                     self._instrument(path, function)
             try:
-                yield path, marshal.dumps(compile_quietly(module, path))
+                yield path, python.compile(module, path)
             except SyntaxError:
                 raise Skip("has source that this Python can't compile") from None
 

@@ -138,7 +138,9 @@ class Trials:
 def overlay_of(workspace: Workspace, edits: Iterable[LineEdit]) -> dict[str, bytes]:
     """Empty if the edited code doesn't compile."""
     texts = edited(workspace.tree, edits)
-    overlay = {path: bytecode(path, text.encode()) for path, text in texts.items()}
+    overlay = {
+        path: bytecode(path, text.encode(), workspace.interpreter) for path, text in texts.items()
+    }
     return overlay if all(overlay.values()) else {}
 
 

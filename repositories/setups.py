@@ -17,6 +17,7 @@ class Setup(BaseModel, frozen=True, extra="forbid"):
     dropped: tuple[str, ...] = ()  # tests that can't run here, or are slow or flaky
     # Whether it needs names that Python has dropped. Left out if not, which keeps a setup's id.
     old_names: bool = Field(default=False, exclude_if=lambda needed: not needed)
+    entry_points: str = Field(default="", exclude_if=lambda text: not text)  # the project's own
 
     def module_of(self, path: str) -> str:
         root = next((f"{root}/" for root in self.roots if path.startswith(f"{root}/")), "")

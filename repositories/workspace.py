@@ -1,10 +1,10 @@
 """A tree with its set-up and dependencies, in which code and tests can be run."""
 
 import logging
-import marshal
 import re
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -12,20 +12,23 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 
 from code_review_env.errors import UserError
-from code_review_env.parsing import compile_file_quietly
-from code_review_env.repositories import dependencies
+from code_review_env.repositories import runtimes
 from code_review_env.repositories.openings import first_imports
 from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.common.compiler import NOT_CODE
 from code_review_env.sandbox.common.seal import Seal
 from code_review_env.sandbox.runners import (
-    REPOSITORY_SANDBOX,
+    OUR_PYTHON,
+    WARM,
     Checkout,
+    Interpreter,
     Limits,
     Opening,
     Result,
     Run,
+    Runner,
     Tests,
 )
 
@@ -39,10 +42,9 @@ _RUNS_ITS_TESTS = re.compile(r"^unittest\.main\(", re.MULTILINE)  # which would 
 _TAKES_ARGUMENTS = re.compile(r"def test\w*\((?!(self)?\))")
 _IMPLICIT_SET_UP = re.compile(
     rb"autouse|usefixtures|pytest_(runtest|plugins|configure|sessionstart|generate|collect|pycoll)"
-    rb"|python_(classes|functions)"
+    rb"|python_(classes|functions)|-W ?error"
 )
 _SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
-_NOT_CODE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
 _TRIES = 3
 
@@ -59,8 +61,20 @@ class _OnDisk(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, tree: Tree, setup: Setup, requirements: Sequence[str]) -> None:
-        self.tree, self.setup, self._requirements = tree, setup, requirements
+    """`python` is a version such as `3.9`. With none, code runs on ours, under our pytest."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        setup: Setup,
+        requirements: Sequence[str],
+        python: str | None = None,
+        runner: Runner = WARM,
+    ) -> None:
+        self.tree, self.setup, self.requirements = tree, setup, requirements
+        self.python, self.runner = python, runner
+        with _as_a_fault_of_ours():
+            self.interpreter = runtimes.interpreter(python)
         self._mending = threading.Lock()
         files = dict(tree)
         compiled = self._compiled(files)
@@ -82,7 +96,7 @@ class Workspace:
         for _ in range(_TRIES):
             on_disk = self._on_disk
             try:
-                result = REPOSITORY_SANDBOX.run(on_disk.checkout, run)
+                result = self.runner.run(on_disk.checkout, run)
                 if on_disk.is_whole:
                     return result
             except SandboxError:
@@ -96,18 +110,16 @@ class Workspace:
 
     def _compiled(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
         modules = (p for p in files if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
-        return {p: code for p in modules if (code := _bytecode(self.tree.ids[p], p, files[p]))}
+        return {p: code for p in modules if (code := bytecode_in(self.tree, p, self.interpreter))}
 
     def _written(self, files: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> _OnDisk:
         setup = self.setup
+        with _as_a_fault_of_ours():
+            installed, seal = runtimes.install(self.python, self.requirements)
+        python = self.interpreter if self.python else None
         try:
-            installed, seal = dependencies.sealed(self._requirements)
-        except UserError as error:
-            _log.error("%s", error)  # which may name a path or an index of the server's
-            raise SandboxError("The task's dependencies can't be installed. See the log.") from None
-        try:
-            how = setup.roots, installed, setup.metadata, setup.old_names
-            return _OnDisk(Checkout(REPOSITORY_SANDBOX.root, files, compiled, *how), seal)
+            how = setup.roots, installed, setup.metadata, setup.old_names, python
+            return _OnDisk(Checkout(WARM.root, files, compiled, *how, setup.entry_points), seal)
         except OSError as error:
             raise SandboxError(
                 f"The task's files can't be written to the temporary folder: {error.strerror}."
@@ -157,18 +169,27 @@ class Workspace:
         return min(modules, key=fitness, default="absent.py")  # a history may begin with no code
 
 
-def bytecode(path: str, source: bytes) -> bytes:
+def bytecode(path: str, source: bytes, python: Interpreter = OUR_PYTHON) -> bytes:
     """Empty for a file that doesn't compile, whose error the child then finds for itself."""
     try:
-        return marshal.dumps(compile_file_quietly(source, path))
-    except _NOT_CODE:
+        return python.compile(source, path)
+    except NOT_CODE:
         return b""
 
 
-def bytecode_in(tree: Tree, path: str) -> bytes:
-    return _bytecode(tree.ids[path], path, tree[path])
+@cached(
+    LRUCache(_BYTECODE_BYTES, len),
+    key=lambda tree, path, python=OUR_PYTHON: (tree.ids[path], path, python.version),
+    lock=threading.Lock(),
+)
+def bytecode_in(tree: Tree, path: str, python: Interpreter = OUR_PYTHON) -> bytes:
+    return bytecode(path, tree[path], python)
 
 
-@cached(LRUCache(_BYTECODE_BYTES, len), key=lambda id_, path, _: (id_, path), lock=threading.Lock())
-def _bytecode(id_: str, path: str, source: bytes) -> bytes:
-    return bytecode(path, source)
+@contextmanager
+def _as_a_fault_of_ours() -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        _log.error("%s", error)  # which may name a path or an index of the server's
+        raise SandboxError("The task's runtime can't be installed. See the log.") from None

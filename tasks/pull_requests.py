@@ -18,6 +18,7 @@ from code_review_env.repositories.snapshots import (
     open_archive,
     stays_inside,
 )
+from code_review_env.sandbox.runners import Need, RunnerName
 from code_review_env.tasks.field_types import Difficulty, Folded, Split
 from code_review_env.tasks.models import Task
 
@@ -65,6 +66,10 @@ class PullRequestTask(Task):
     mended: ObjectId
     setup: ObjectId
     requirements: tuple[Pin, ...] = ()
+    # With no version, it runs on the server's own Python, under the server's pytest.
+    python: Annotated[str, Field(pattern=r"^3\.\d{1,2}$")] | None = None
+    runner: Annotated[RunnerName, Folded] = "warm"
+    needs: tuple[Need, ...] = ()  # of the machine, beyond Landlock
 
     _folder: Path | None = None
 

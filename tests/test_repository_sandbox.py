@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import sysconfig
 import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -103,10 +102,8 @@ def test_a_standard_library_with_no_packages_inside_can_be_read(tmp_path, monkey
     """As Debian's is."""
     REPOSITORY_SANDBOX.prove()
     (tmp_path / "module.py").write_text("standard")
-    with monkeypatch.context() as patch:
-        patch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
-        rules = access._system_rules.__wrapped__()
-    monkeypatch.setattr(access, "_system_rules", lambda: rules)
+    rules = access._system_rules.__wrapped__(replace(access.OUR_PYTHON, stdlib=tmp_path))
+    monkeypatch.setattr(access, "_system_rules", lambda _: rules)
     result = space.run(Run(LIMITS, f"print(open('{tmp_path}/module.py').read())"))
     for fd, _ in rules:
         os.close(fd)
@@ -235,7 +232,7 @@ def test_the_canary_notices_a_missing_filter(sandbox, monkeypatch):
 
 def test_the_canary_notices_open_files_and_unlimited_memory(sandbox, monkeypatch):
     ruleset = access.ruleset
-    monkeypatch.setattr(access, "ruleset", lambda readable, _: ruleset(readable, sandbox.root))
+    monkeypatch.setattr(access, "ruleset", lambda readable, *_: ruleset(readable, sandbox.root))
     monkeypatch.setattr(runner, "MEMORY_BYTES", 1 << 40)
     with pytest.raises(SandboxError, match="(?s)not safe.*read a file.*list.*write.*memory"):
         sandbox.run(Checkout(sandbox.root, {}, {}), Run(LIMITS, ""))

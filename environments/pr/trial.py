@@ -61,7 +61,7 @@ def _fails_alike_with_the_modules_of_base(task: PullRequestTask, code: str, on_h
     """Among the files of head, as a proof runs it with the mended ones."""
     base, head = task.tree("base"), workspace_of(task, "head")
     changed = (path for path in base.differences(head.tree) if path.endswith(".py"))
-    overlay = {path: bytecode_in(base, path) for path in changed if path in base}
+    overlay = {path: bytecode_in(base, path, head.interpreter) for path in changed if path in base}
     result = head.run(replace(head.code_run(code), overlay=overlay))
     ending = result.output.strip()[-_COMPARED_CHARS:]
     return result.failed and not result.stopped and ending in on_head

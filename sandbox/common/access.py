@@ -5,13 +5,14 @@ import os
 import re
 import struct
 import sys
-import sysconfig
 import zoneinfo
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+
+from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 
 # By number, since the `landlock` package has no scopes, and opens each path anew for every rule.
 _CREATE_RULESET, _ADD_RULE = 444, 445
@@ -51,7 +52,7 @@ def tool_paths() -> dict[str, Path]:
     return {n: path.parent if path.stem == "__init__" else path for n, path in found.items()}
 
 
-def ruleset(readable: Iterable[Path], scratch: Path) -> int:
+def ruleset(readable: Iterable[Path], scratch: Path, python: Interpreter = OUR_PYTHON) -> int:
     """A descriptor, which the caller closes."""
     handled = (1 << _RIGHTS_BY_ABI.get(abi(), 16)) - 1
     attributes = struct.pack("QQQ", handled, 0, _SIGNAL_AND_SOCKET_SCOPES * (abi() >= 6))
@@ -61,7 +62,7 @@ def ruleset(readable: Iterable[Path], scratch: Path) -> int:
         own.append(_rule(scratch, handled & ~_NEVER))
         fd = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
         add = ctypes.PyDLL(None).syscall  # keeps the GIL, through hundreds of calls
-        for _, rule in (*_system_rules(), *own):
+        for _, rule in (*_system_rules(python), *own):
             add(_ADD_RULE, fd, 1, rule, 0)
         return fd
     finally:
@@ -77,12 +78,12 @@ def _rule(path: Path, rights: int) -> Rule:
 
 
 @cache
-def _system_rules() -> list[Rule]:
-    standard = Path(sysconfig.get_path("stdlib"))
+def _system_rules(python: Interpreter) -> list[Rule]:
+    standard = python.stdlib
     wanted = {
         **dict.fromkeys(map(Path, [*_SYSTEM_FILES.split(), *zoneinfo.TZPATH]), _READ),
         standard: _READ_DIR,  # unless it holds no packages, and the next line allows it whole
-        **{p: _READ for f in (standard, *_library_folders()) for p in _without_packages(f)},
+        **{p: _READ for f in (standard, *_library_folders(python)) for p in _without_packages(f)},
         Path(os.devnull): _READ_FILE | _WRITE_FILE,
     }
     rules = []
@@ -92,11 +93,11 @@ def _system_rules() -> list[Rule]:
     return rules
 
 
-def _library_folders() -> set[Path]:
+def _library_folders(python: Interpreter) -> set[Path]:
     """Those of the C library and of Python's own, where extension modules find theirs."""
     mapped = Path("/proc/self/maps").read_text()
     libc = re.findall(r"(/\S*)/(?:libc[.-]|ld-)\S*$", mapped, re.MULTILINE)
-    return {*map(Path, libc), Path(sys.base_prefix, "lib")} - {Path("/usr/lib")}
+    return {*map(Path, libc), python.prefix / "lib"} - {Path("/usr/lib")}
 
 
 def _without_packages(folder: Path) -> Iterator[Path]:

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -11,7 +12,9 @@ from functools import cache
 from importlib.metadata import distributions, version
 from pathlib import Path
 
-from code_review_env.sandbox.common.access import TOOLS, tool_paths
+from code_review_env.sandbox.common.access import tool_paths
+from code_review_env.sandbox.common.compiler import PLAIN_DATA
+from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 from code_review_env.sandbox.common.seal import Seal
 
 _DATE = 946_684_800  # of every file, so that no date tells one tree from another
@@ -23,7 +26,9 @@ class Checkout:
     """Lies in a folder whose name can't be guessed, and is removed with the last reference.
 
     `compiled` has marshalled modules by path. `roots` are the folders to import from.
-    `metadata` gives the version of each distribution that should seem to be installed.
+    `metadata` gives the version of each distribution that should seem to be installed, and
+    `entry_points` is the first one's `entry_points.txt`. With no `python`, the code runs on ours,
+    under our pytest. With one, pytest is among the `dependencies`, or in the tree.
     """
 
     def __init__(
@@ -35,20 +40,28 @@ class Checkout:
         dependencies: Path | None = None,
         metadata: Mapping[str, str] | None = None,
         old_names: bool = False,
+        python: Interpreter | None = None,
+        entry_points: str = "",
     ) -> None:
-        self.old_names = old_names
+        self.old_names, self.roots, self.dependencies = old_names, roots, dependencies
+        self.python, self.has_own_pytest = python or OUR_PYTHON, python is not None
         self.home = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=parent))
         weakref.finalize(self, _remove_if_ours, self.home, os.getpid())
         self.tree, self.bytecode = self.home / "repo", self.home / "bytecode"
-        extras = self.home / "site"
-        site = dict(map(_dist_info, {**_tool_versions(), **(metadata or {})}.items()))
+        self.site = extras = self.home / "site"
+        site = dict(
+            map(_dist_info, {**(metadata or {}), **({} if python else _tool_versions())}.items())
+        )
+        if entry_points and metadata:
+            site[next(iter(site)).replace("/METADATA", "/entry_points.txt")] = entry_points.encode()
         made = {self.home, *_write(self.tree, files), *_write(extras, site)}
         self.bytecode.write_bytes(_bundle(compiled))
 
         folders = [self.tree / root for root in roots]
         # A repository that is one of pytest's own dependencies must not see our copy of itself.
-        self.shadowed = [name for name in TOOLS if any((f / name).is_dir() for f in folders)]
-        tools = {name: path for name, path in tool_paths().items() if name not in self.shadowed}
+        lent = {} if python else tool_paths()
+        self.shadowed = [name for name in lent if any((f / name).is_dir() for f in folders)]
+        tools = {name: path for name, path in lent.items() if name not in self.shadowed}
         for path in tools.values():
             (extras / path.name).symlink_to(path)
         for folder in made:
@@ -60,14 +73,17 @@ class Checkout:
         installed = [dependencies] if dependencies else []
         self.import_path = [*map(str, [*folders, *installed, extras])]
         self.readable = [self.home, *installed, *tools.values()]
-        self.plugins = sorted(
-            entry.module
+        plugins = [
+            entry
             for distribution in distributions(path=[*map(str, installed)])
             for entry in distribution.entry_points.select(group="pytest11")
-        )
+        ]
+        self.plugins = sorted(entry.module for entry in plugins)
+        self.plugin_names = sorted(entry.name for entry in plugins)
         self.uses_caplog = any(b"caplog" in files[path] for path in files if path.endswith(".py"))
         # With no settings of the tree's own, pytest would look for some in the folders above.
-        settings = (files.get(name, b"") for name in _SETTINGS_FILES.split())
+        settings = [files.get(name, b"") for name in _SETTINGS_FILES.split()]
+        self.sets_fault_handler = any(b"faulthandler" in text for text in settings)
         self.configured = any(section in text for text in settings for section in _SECTIONS)
 
 
@@ -117,7 +133,7 @@ def _tool_versions() -> dict[str, str]:
 def _dist_info(distribution: tuple[str, str]) -> tuple[str, bytes]:
     name, number = distribution
     fields = f"Metadata-Version: 2.1\nName: {name}\nVersion: {number}\n"
-    return f"{name.replace('-', '_')}-{number}.dist-info/METADATA", fields.encode()
+    return f"{re.sub(r'[-.]+', '_', name)}-{number}.dist-info/METADATA", fields.encode()
 
 
 def _bundle(compiled: Mapping[str, bytes]) -> bytes:
@@ -126,5 +142,5 @@ def _bundle(compiled: Mapping[str, bytes]) -> bytes:
     for path, code in compiled.items():
         places[path] = (offset, len(code))
         offset += len(code)
-    index = marshal.dumps(places)
+    index = marshal.dumps(places, PLAIN_DATA)
     return b"".join([len(index).to_bytes(4), index, *compiled.values()])

@@ -28,11 +28,11 @@ def header(kind: bytes, number: int) -> bytes:
     return kind + number.to_bytes(4, "little")
 
 
-def read_header(data: bytes | bytearray) -> tuple[bytes, int]:
+def read_header(data: "bytes | bytearray") -> "tuple[bytes, int]":
     return bytes(data[:1]), int.from_bytes(data[1:HEADER_BYTES], "little")
 
 
-def payload_size(data: bytes | bytearray) -> int:
+def payload_size(data: "bytes | bytearray") -> int:
     """The number of `read_header`, for a child, to which a method call costs a page."""
     return data[1] | data[2] << 8 | data[3] << 16 | data[4] << 24
 

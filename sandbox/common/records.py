@@ -1,5 +1,7 @@
 """Within a child: tells the server what became of each test."""
 
+from __future__ import annotations
+
 import json
 import os
 

@@ -3,8 +3,6 @@
 import os
 import re
 import signal
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -122,8 +120,8 @@ def _anonymous(output: str, checkout: Checkout, scratch: Path) -> str:
         **{str(path.parent): "site-packages" for path in tool_paths().values()},
         str(checkout.home): "..",
         str(checkout.home.parent): "../..",
-        sysconfig.get_path("stdlib"): "lib",
-        sys.executable: "python",
+        str(checkout.python.stdlib): "lib",
+        str(checkout.python.executable): "python",
     }
     for path, shown in places.items():
         if path.startswith("/") and not path.startswith(str(checkout.tree)):

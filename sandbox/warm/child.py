@@ -1,10 +1,11 @@
 """What a child does: confine itself, then run a script or tests within a repository."""
 
+from __future__ import annotations
+
 import builtins
 import linecache
 import marshal
 import os
-import random
 import site
 import socket
 import sys
@@ -14,26 +15,32 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from types import ModuleType
+from importlib.util import find_spec
+from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from code_review_env.sandbox.common import protocol
 from code_review_env.sandbox.common.records import CHANNEL, PROBES
 from code_review_env.sandbox.common.rights import confine
-from code_review_env.sandbox.warm import old_names, testing
+from code_review_env.sandbox.warm import descriptors, old_names
 from code_review_env.sandbox.warm.forking import ORDERS, Breeder
 from code_review_env.sandbox.warm.modules import Modules, TooLate
-from code_review_env.sandbox.warm.reproducers import FILENAME, Job, Pause, call_tests
+from code_review_env.sandbox.warm.reproducer import FILENAME, Job, Pause
 
 _RULESET = 4
+_PACKAGE = "code_review_env.sandbox"
 _TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
+
+_held_back: dict[str, CodeType] = {}
 
 
 def prepare() -> None:
     """In the fork server: what every child would otherwise do for itself."""
+    for name in ("common.recorder", "warm.direct", "warm.testing"):  # a child can't read them
+        loader: Any = getattr(find_spec(f"{_PACKAGE}.{name}"), "loader", None)
+        _held_back[name] = loader.get_code(f"{_PACKAGE}.{name}")
     site.setquit()
     site.sethelper()
-    random.seed(0)
     vars(builtins)["__probes__"] = PROBES
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -46,7 +53,7 @@ def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> N
     status = 1
     try:
         wanted = {1: output, 2: output, CHANNEL: channel, _RULESET: ruleset}
-        _keep_only(wanted if orders is None else wanted | {ORDERS: orders})
+        _keep_only(wanted if orders is None else {**wanted, ORDERS: orders})
         job = _receive_job()
         confine(job.pop("confinement"), _RULESET, _hand_over)
         os.write(CHANNEL, protocol.READY)
@@ -67,7 +74,18 @@ def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> N
 def _do(job: Job, pause: Pause) -> int:
     if not job["tests"]:
         return _run_script(job, pause)
-    return call_tests(job, pause) if job["tests"]["direct"] else testing.run(job, pause)
+    if job["tests"]["direct"]:
+        return int(with_pytest("warm.direct").call_tests(job, pause))
+    with_pytest("common.recorder")
+    return int(with_pytest("warm.testing").run(job, pause))
+
+
+def with_pytest(name: str) -> Any:
+    """A module of ours that imports pytest. A repository's own may be imported only in a child."""
+    if (module := sys.modules.get(f"{_PACKAGE}.{name}")) is None:
+        module = sys.modules[f"{_PACKAGE}.{name}"] = ModuleType(f"{_PACKAGE}.{name}")
+        exec(_held_back[name], vars(module))
+    return module
 
 
 def _keep_only(wanted: dict[int, int]) -> None:
@@ -88,7 +106,7 @@ def _receive_job() -> Job:
 
 def _hand_over(listener: int) -> None:
     with socket.socket(fileno=os.dup(ORDERS)) as orders:
-        socket.send_fds(orders, [protocol.READY], [listener])
+        descriptors.send(orders, protocol.READY, listener)
 
 
 def _enter(job: Job) -> Modules:
@@ -101,7 +119,11 @@ def _enter(job: Job) -> Modules:
     if shadowed := job["shadowed"]:
         for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]
-    return Modules(job["tree"], job["bytecode"])
+    modules = Modules(job["tree"], job["bytecode"])
+    for folder in job["site_folders"]:
+        os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = f"{job['scratch']}/.hypothesis"
+        site.addsitedir(folder)  # for its .pth files
+    return modules
 
 
 def _begin(job: Job, modules: Modules) -> None:

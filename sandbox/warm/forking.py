@@ -4,6 +4,8 @@ It has run the repository's code, so the server trusts it no more than any child
 code or the overlay of a run.
 """
 
+from __future__ import annotations
+
 import cProfile
 import gc
 import os
@@ -11,6 +13,7 @@ import socket
 from types import CodeType, ModuleType
 
 from code_review_env.sandbox.common import protocol, rights
+from code_review_env.sandbox.warm import descriptors
 from code_review_env.sandbox.warm.modules import Modules
 
 ORDERS = 5
@@ -33,7 +36,7 @@ class Breeder:
             self._calls.clear()
             gc.freeze()
             self._orders.send(protocol.READY)
-            while fds := socket.recv_fds(self._orders, 1, 2)[1]:
+            while fds := descriptors.receive(self._orders, 1, 2)[1]:
                 if (pid := rights.fork()) == 0:
                     rights.die_with_parent()
                     self._orders.close()

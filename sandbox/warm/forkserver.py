@@ -1,13 +1,16 @@
-"""A warm process with pytest loaded, which forks a child for each run.
+"""A warm process, which forks a child for each run.
 
-It holds only code of ours, and never sees a job. A repository and its dependencies are loaded in
-the child, once that is confined.
+It holds only code of ours, and never sees a job. A repository and its dependencies, its own pytest
+among them, are loaded in the child, once that is confined.
 """
+
+from __future__ import annotations
 
 import contextlib
 import gc
 import importlib
 import os
+import random
 import shutil
 import signal
 import socket
@@ -15,7 +18,7 @@ import sys
 import tempfile
 
 from code_review_env.sandbox.common import protocol, rights
-from code_review_env.sandbox.warm import child, testing
+from code_review_env.sandbox.warm import child, descriptors
 
 _PRELOADED = """argparse ast asyncio base64 binascii bisect calendar codecs concurrent.futures
 configparser contextvars copy csv dataclasses datetime decimal difflib doctest email.utils
@@ -26,7 +29,8 @@ statistics string struct tempfile textwrap unicodedata unittest unittest.mock ur
 zlib zoneinfo _strptime"""
 
 
-def main(orders_fd: int, root: str, standard_path: list[str]) -> None:
+def main(orders_fd: int, root: str, standard_path: list[str], warm_up: list[str]) -> None:
+    """With arguments to `warm_up` with, it holds our pytest."""
     # Moved to the lowest free number, since a child closes only the low ones.
     orders = socket.socket(fileno=os.dup(orders_fd))
     os.close(orders_fd)
@@ -34,9 +38,14 @@ def main(orders_fd: int, root: str, standard_path: list[str]) -> None:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     sys.modules["mimetypes"].knownfiles.clear()  # they differ by machine, and can't be read
-    with tempfile.TemporaryDirectory(dir=root) as folder:
-        testing.warm_up(folder)
     child.prepare()
+    if warm_up:
+        from code_review_env.sandbox.warm import direct, fixtures, testing  # noqa: F401
+
+        testing.stand_ins.append(fixtures)
+        with tempfile.TemporaryDirectory(dir=root) as folder:
+            testing.warm_up(folder, warm_up)
+    random.seed(0)
     sys.path[:] = standard_path
     gc.collect()
     gc.freeze()
@@ -53,7 +62,7 @@ def main(orders_fd: int, root: str, standard_path: list[str]) -> None:
 
 
 def _obey(orders: socket.socket, living: set[int]) -> bool:
-    order, fds, _, _ = socket.recv_fds(orders, protocol.HEADER_BYTES, 4)
+    order, fds = descriptors.receive(orders, protocol.HEADER_BYTES, 4)
     kind, pid = protocol.read_header(order)
     if kind == protocol.FORK:
         if (pid := rights.fork()) == 0:

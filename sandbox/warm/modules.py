@@ -1,5 +1,7 @@
 """Within a child: loads the tree's modules from bytecode, and changes those already loaded."""
 
+from __future__ import annotations
+
 import _imp
 import gc
 import marshal
@@ -8,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from importlib.machinery import SourceFileLoader
-from inspect import CO_OPTIMIZED
 from types import CodeType, FunctionType, GeneratorType
+
+from code_review_env.sandbox.common.compiler import own_part
 
 
 class TooLate(Exception):
@@ -19,7 +22,7 @@ class TooLate(Exception):
 class Modules:
     def __init__(self, tree: str, bytecode: str) -> None:
         self._tree, self._bundle = f"{tree}/", os.open(bytecode, os.O_RDONLY)
-        self._start = int.from_bytes(os.read(self._bundle, 4)) + 4
+        self._start = int.from_bytes(os.read(self._bundle, 4), "big") + 4
         self._places = marshal.loads(os.read(self._bundle, self._start - 4))
         self._overlay: dict[str, bytes] = {}
         self._loaded: dict[str, list[CodeType]] = defaultdict(list)
@@ -28,7 +31,8 @@ class Modules:
         from_source = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
-            path = os.path.abspath(loader.path).removeprefix(self._tree)
+            path = os.path.abspath(loader.path)
+            path = path[len(self._tree) :] if path.startswith(self._tree) else path
             compiled = self._overlay.get(path) or self._bundled(path)
             if code := _load(compiled, loader.path) if compiled else from_source(loader, name):
                 self._loaded[path].append(code)
@@ -59,7 +63,7 @@ class Modules:
         """Whether anything but its lines differs."""
         if old == new:
             return False
-        if _own_part(old) != _own_part(new):
+        if own_part(old) != own_part(new):
             if _place(old) in self._ran or _outside(old) != _outside(new):
                 raise TooLate
         elif not sum(map(self._replace, _inner(old), _inner(new))):
@@ -75,25 +79,6 @@ class Modules:
         return os.pread(self._bundle, size, self._start + offset)
 
 
-def patch_between(old: bytes, new: bytes) -> bytes:
-    """The functions in which two marshalled modules differ, for `lay_over`.
-
-    In a fresh fork, loading and comparing a whole module costs more than most tests.
-    """
-    return marshal.dumps(list(_differences(marshal.loads(old), marshal.loads(new), ())))
-
-
-def _differences(old: CodeType, new: CodeType, way: tuple[int, ...]) -> Iterator[object]:
-    if old == new:
-        return
-    if old.co_flags & CO_OPTIMIZED or _own_part(old) != _own_part(new):
-        yield way, marshal.dumps(new)
-        return
-    for at, (one, other) in enumerate(zip(old.co_consts, new.co_consts)):
-        if type(one) is CodeType:
-            yield from _differences(one, other, (*way, at))
-
-
 def _load(compiled: bytes, filename: str) -> CodeType:
     code: CodeType = marshal.loads(compiled)
     _imp._fix_co_filename(code, filename)  # type: ignore[attr-defined]
@@ -101,17 +86,11 @@ def _load(compiled: bytes, filename: str) -> CodeType:
 
 
 def _place(code: CodeType) -> object:
-    return code.co_filename, code.co_firstlineno, code.co_qualname
+    return code.co_filename, code.co_firstlineno, getattr(code, "co_qualname", code.co_name)
 
 
 def _inner(code: CodeType) -> Iterator[CodeType]:
     return (constant for constant in code.co_consts if type(constant) is CodeType)
-
-
-def _own_part(code: CodeType) -> CodeType:
-    """Without its lines, and the code of the functions and classes within it."""
-    constants = tuple(c.co_name if type(c) is CodeType else c for c in code.co_consts)
-    return code.replace(co_firstlineno=1, co_linetable=b"", co_consts=constants)
 
 
 def _outside(code: CodeType) -> object:

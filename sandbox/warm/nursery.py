@@ -11,6 +11,7 @@ import re
 import select
 import signal
 import socket
+import stat
 import struct
 import time
 from contextlib import ExitStack, suppress
@@ -30,6 +31,7 @@ from code_review_env.sandbox.warm.processes import ForkServer, send_job
 _PATIENCE_SECONDS = 10
 _MOST_QUESTIONS = 10_000  # in one run, which then waits for its time to run out
 _INSPECTION_SECONDS = 0.25  # of being awake; in a long run, the watch inspects it too
+_LEFT_BYTES = 1 << 20  # in scratch, by the opening
 _OWN_DESCRIPTORS = 6  # three streams, the channel, the bytecode and the orders
 _PIDFD_SEND_SIGNAL = 424
 # From linux/seccomp.h.
@@ -43,7 +45,7 @@ class Unfit(Exception):
 
 
 class Nursery:
-    """For one thread at a time. It owns `scratch`, which every run finds empty."""
+    """For one thread at a time. It owns `scratch`, which every run finds as the opening left it."""
 
     def __init__(self, server: ForkServer, checkout: Checkout, scratch: Path) -> None:
         self.server, self.checkout, self.scratch = server, checkout, scratch
@@ -70,6 +72,7 @@ class Nursery:
         os.killpg(self._pid, signal.SIGSTOP)
         if self._has_what_forks_would_share_or_lose():
             raise Unfit
+        self._left_in_scratch = _contents(self.scratch)
         memory = Path(f"/proc/{self._pid}/smaps_rollup").read_text()
         self.size = 1024 * sum(map(int, re.findall(r"(?m)^Private_Dirty: +(\d+)", memory)))
 
@@ -90,6 +93,8 @@ class Nursery:
             report = self._receive(self._orders, protocol.HEADER_BYTES)
         os.killpg(self._pid, signal.SIGSTOP)
         empty_folder(self.scratch)
+        for path, data in self._left_in_scratch.items():
+            path.mkdir() if data is None else path.write_bytes(data)
         if not report or os.path.exists(f"/proc/{child.pid}"):
             raise Lost("a nursery is gone, or did not reap its child")
         self._unwatched_seconds += time.monotonic() - woken
@@ -164,12 +169,25 @@ class Nursery:
         return self._questions < _MOST_QUESTIONS
 
     def _has_what_forks_would_share_or_lose(self) -> bool:
-        """Threads, open files, shared memory, or files in scratch."""
+        """Threads, open files or shared memory."""
         process = Path(f"/proc/{self._pid}")
         others = (fd for fd in (process / "fd").iterdir() if int(fd.name) >= _OWN_DESCRIPTORS)
         return (
             len(os.listdir(process / "task")) > 1
             or any(os.readlink(fd) != os.devnull for fd in others)
             or bool(re.search(rb"(?m)^\S+ rw.s ", (process / "maps").read_bytes()))
-            or any(self.scratch.iterdir())
         )
+
+
+def _contents(scratch: Path) -> dict[Path, bytes | None]:
+    """Such as a cache that an import wrote. None stands for a folder. Raises Unfit."""
+    found: dict[Path, bytes | None] = {}
+    room = _LEFT_BYTES
+    for folder, inner, files in os.walk(scratch):
+        for path in (Path(folder, name) for name in (*inner, *files)):
+            about = path.lstat()
+            is_plain = stat.S_ISDIR(about.st_mode) or stat.S_ISREG(about.st_mode)
+            if (room := room - max(about.st_size, 4096)) < 0 or not is_plain:
+                raise Unfit
+            found[path] = None if path.is_dir() else path.read_bytes()
+    return found

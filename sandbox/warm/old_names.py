@@ -1,5 +1,7 @@
 """Names that Python has dropped, on which much of a long history depends."""
 
+from __future__ import annotations
+
 import collections
 import collections.abc
 import inspect

@@ -6,7 +6,6 @@ import select
 import signal
 import socket
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,8 +13,11 @@ from typing import Any
 
 from code_review_env.sandbox.common import protocol
 from code_review_env.sandbox.common.access import tool_paths
+from code_review_env.sandbox.common.arguments import UNDER_OURS, VARIABLES
 from code_review_env.sandbox.common.clock import Clock
+from code_review_env.sandbox.common.compiler import PLAIN_DATA
 from code_review_env.sandbox.common.faults import Lost
+from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 from code_review_env.sandbox.common.layers import bare_environment
 from code_review_env.sandbox.common.runs import Limits
 from code_review_env.sandbox.common.watch import Child, Ended, ended, handle_of, watch
@@ -25,40 +27,38 @@ _PATIENCE_SECONDS = 120
 # Stand-in packages let the fork server import its few modules and none of their neighbours.
 _BOOT = """
 import sys
-orders, root, package, *installed = sys.argv[1:]
+orders, root, package, warm_up, *installed = sys.argv[1:]
+del sys.path[0]  # the working folder
 for part in ("", ".sandbox", ".sandbox.common", ".sandbox.warm"):
     stand_in = sys.modules["code_review_env" + part] = type(sys)("code_review_env" + part)
     stand_in.__path__ = [package + part.replace(".", "/")]
 standard = sys.path[:]
 sys.path += installed
 from code_review_env.sandbox.warm.forkserver import main
-main(int(orders), root, standard)
+main(int(orders), root, standard, warm_up.split())
 """
-_ENVIRONMENT = {
-    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    "CI": "true",  # with which Hypothesis draws the same examples every time
-    "USER": "user",
-    "LANG": "C.UTF-8",
-    "COLUMNS": "100",
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-}
 
 
 def send_job(channel: socket.socket, job: dict[str, Any]) -> None:
-    channel.sendall(protocol.frame(protocol.WORK, marshal.dumps(job)))
+    channel.sendall(protocol.frame(protocol.WORK, marshal.dumps(job, PLAIN_DATA)))
 
 
 class ForkServer:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, python: Interpreter | None) -> None:
+        """With no `python` it is ours, with our pytest."""
         self._orders, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        installed = {str(path.parent) for path in tool_paths().values()}
-        arguments = [str(theirs.fileno()), str(root), str(Path(__file__).parents[2]), *installed]
+        arguments = [str(theirs.fileno()), str(root), str(Path(__file__).parents[2])]
+        variables = bare_environment(0) | VARIABLES
+        if python:
+            arguments.append("")
+        else:
+            arguments += [" ".join(UNDER_OURS), *{str(p.parent) for p in tool_paths().values()}]
+            variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-sSPBu", "-Xutf8", "-c", _BOOT, *arguments],
-                env=bare_environment(0) | _ENVIRONMENT,
-                cwd="/",
+                [(python or OUR_PYTHON).executable, "-sSBu", "-Xutf8", "-c", _BOOT, *arguments],
+                env=variables,
+                cwd=(python or OUR_PYTHON).stdlib,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

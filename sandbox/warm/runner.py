@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from code_review_env.sandbox.common import access, syscalls
+from code_review_env.sandbox.common.arguments import pytest_arguments
 from code_review_env.sandbox.common.checkout import Checkout, remove_folder
 from code_review_env.sandbox.common.faults import Lost, SandboxError
+from code_review_env.sandbox.common.interpreters import Interpreter
 from code_review_env.sandbox.common.layers import Layer, available_layers
 from code_review_env.sandbox.common.pacing import keep_pace
 from code_review_env.sandbox.common.results import result_of
@@ -67,12 +69,15 @@ def require_layers() -> None:
         )
 
 
-class RepositorySandbox:
-    """Starts its fork server on first use, and replaces it if it dies."""
+class WarmRunner:
+    """Starts a fork server for each Python on first use, and replaces any that dies."""
+
+    name: Literal["warm", "plain"] = "warm"
+    needs: tuple[Literal["bubblewrap"], ...] = ()
 
     _lock: threading.Lock
     _root: Path | None
-    _server: ForkServer | None
+    _servers: dict[Interpreter | None, ForkServer]
     _nurseries: Nurseries
 
     def __init__(self) -> None:
@@ -96,7 +101,7 @@ class RepositorySandbox:
                     ) from None
             return self._root
 
-    def prove(self) -> None:
+    def self_test(self) -> None:
         """Raise SandboxError unless a child is really confined."""
         if self.proved:
             return
@@ -107,6 +112,8 @@ class RepositorySandbox:
         except OSError as error:
             raise SandboxError(f"The sandbox's self-test failed: {error.strerror}.") from None
         self.proved = True
+
+    prove = self_test  # its released name
 
     def _fly_canary(self, opening: Opening | None) -> None:
         with tempfile.NamedTemporaryFile(dir=self.root) as decoy:
@@ -119,7 +126,7 @@ class RepositorySandbox:
             raise SandboxError(f"The sandbox is not safe: a child could {result.output.strip()}")
 
     def run(self, checkout: Checkout, run: Run) -> Result:
-        self.prove()
+        self.self_test()
         keep_pace(_SECONDS_TO_START)
         return self._run(checkout, run)
 
@@ -127,16 +134,16 @@ class RepositorySandbox:
         for nursery in self._nurseries.take_all():
             nursery.close()
         with self._lock:
-            if self._server:
-                self._server.close()
+            while self._servers:
+                self._servers.popitem()[1].close()
             if self._root:
                 remove_folder(self._root)
-            self._server = self._root = None
+            self._root = None
 
     def _run(self, checkout: Checkout, run: Run) -> Result:
         for failures in range(_TRIES):
-            server = self._running_server()
             try:
+                server = self._running_server(checkout.python if checkout.has_own_pytest else None)
                 warm = run.opening and not failures and self._run_warm(server, checkout, run)
                 return warm or self._run_cold(server, checkout, run)
             except (Lost, OSError) as error:
@@ -188,24 +195,24 @@ class RepositorySandbox:
             return None
         return nursery
 
-    def _running_server(self) -> ForkServer:
+    def _running_server(self, python: Interpreter | None) -> ForkServer:
         root = self.root
         with self._lock:
-            if self._server and self._server.process.poll() is not None:
-                self._server.abandon()
-                self._server = None
-            self._server = self._server or ForkServer(root)
-            return self._server
+            if python in self._servers and self._servers[python].process.poll() is not None:
+                self._servers.pop(python).abandon()
+            if python not in self._servers:
+                self._servers[python] = ForkServer(root, python)
+            return self._servers[python]
 
     def _forget(self) -> None:
         self._lock = threading.Lock()
-        self._root = self._server = None
+        self._root, self._servers = None, {}
         self._nurseries = Nurseries()
 
     def _after_fork(self) -> None:
         self._nurseries.abandon()
-        if self._server:
-            self._server.abandon()
+        for server in self._servers.values():
+            server.abandon()
         self._forget()
 
 
@@ -234,7 +241,7 @@ def _new_scratch(checkout: Checkout) -> Path:
 
 @contextmanager
 def _ruleset(checkout: Checkout, scratch: Path) -> Iterator[int]:
-    ruleset = access.ruleset(checkout.readable, scratch)
+    ruleset = access.ruleset(checkout.readable, scratch, checkout.python)
     try:
         yield ruleset
     finally:
@@ -272,12 +279,25 @@ def _whole_job(
         "import_path": checkout.import_path,
         "shadowed": checkout.shadowed,
         "old_names": checkout.old_names,
-        "plugins": checkout.plugins,
-        "configured": checkout.configured,
-        "uses_caplog": checkout.uses_caplog or run.code is not None,
+        "site_folders": [str(checkout.dependencies)] * checkout.has_own_pytest,
+        "arguments": _arguments(checkout, run, scratch),
         "imports": run.opening.imports if run.opening else "",
         **_own_part(run),
     }
 
 
-REPOSITORY_SANDBOX = RepositorySandbox()
+def _arguments(checkout: Checkout, run: Run, scratch: Path) -> list[str]:
+    if not (tests := run.tests):
+        return []
+    # Capturing by descriptor, and the fault handler, keep files open, which forks would share.
+    is_captured = run.code is None and (checkout.has_own_pytest or not tests.quiet)
+    own = ["--assert=plain", f"--capture={'sys' if is_captured else 'no'}"]
+    if checkout.has_own_pytest:
+        own += ["-pno:faulthandler"] * (not tests.quiet and not checkout.sets_fault_handler)
+    elif tests.quiet and run.code is None and not checkout.uses_caplog:
+        own.append("-pno:logging-plugin")
+    targets = (f"./{target}" for target in tests.targets)
+    return [*pytest_arguments(checkout, run, checkout.tree, scratch), *own, *targets]
+
+
+WARM = WarmRunner()

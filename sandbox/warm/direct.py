@@ -1,41 +1,24 @@
-"""Within a child: loads a run's code as a test module, and calls simple tests without pytest.
+"""Within a child: calls the simple tests of a run's code, with no session of pytest.
 
-A session of pytest costs several times as much. Whatever needs one makes the run fail.
+A session costs several times as much. Whatever needs one makes the run fail.
 """
 
+from __future__ import annotations
+
 import inspect
-import sys
 import unittest
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import pytest
 
 from code_review_env.sandbox.common.records import tell
-
-FILENAME = "reproducer.py"
-
-Job = dict[str, Any]
-# Called where a run's own part begins, with the module that its code will fill. A nursery forks
-# there, and the job is then that of the run.
-Pause = Callable[[ModuleType | None], None]
+from code_review_env.sandbox.warm.reproducer import FILENAME, Job, Pause, empty_module
 
 _SET_UP = ("setup", "teardown", "pytest_", "load_tests", "__test__")
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
-
-
-def empty_module(beside: Path) -> ModuleType:
-    """In the package of that test file, as pytest would import it."""
-    folder, names = beside.parent, ["reproducer"]
-    while (folder / "__init__.py").exists():
-        folder, names = folder.parent, [folder.name, *names]
-    sys.path.insert(0, str(folder))
-    module = sys.modules[".".join(names)] = ModuleType(".".join(names))
-    module.__file__, module.__package__ = str(beside), ".".join(names[:-1])
-    return module
 
 
 def call_tests(job: Job, pause: Pause) -> int:
@@ -115,9 +98,11 @@ def _table(mark: pytest.Mark) -> list[dict[str, Any]]:
     for row in rows:
         if isinstance(row, type(pytest.param())):
             _require(not row.marks)
-            table.append(dict(zip(names, row.values, strict=True)))
+            values = row.values
         else:
-            table.append(dict(zip(names, [row] if is_bare else row, strict=True)))
+            values = [row] if is_bare else row
+        _require(len(values) == len(names))
+        table.append(dict(zip(names, values)))
     _require(bool(table))  # pytest skips a test with no rows
     return table
 
