@@ -35,6 +35,12 @@ def test_runs_share_an_import_and_nothing_else():
     assert [output_of(space, code) for _ in range(3)] == [cold.replace("False", "True")] * 3
 
 
+def test_each_run_finds_the_small_files_that_the_import_left():
+    space = workspace(**{"lib.py": LIBRARY + "open(os.environ['HOME'] + '/a', 'w').write('1')"})
+    code = IS_WARM + "print(open(path := os.environ['HOME'] + '/a').read()); os.remove(path)"
+    assert [output_of(space, code) for _ in range(2)] == ["True\n1\n"] * 2
+
+
 @pytest.mark.parametrize(
     "leftover",
     [
@@ -42,9 +48,9 @@ def test_runs_share_an_import_and_nothing_else():
         "import threading, time; threading.Thread(target=time.sleep, args=[9], daemon=1).start()",
         "FILE = open(__file__)",
         "import mmap; SHARED = mmap.mmap(-1, 10)",
-        "open(os.environ['HOME'] + '/cache', 'w').close()",
+        "open(os.environ['HOME'] + '/cache', 'w').truncate(2 << 20)",
     ],
-    ids=["output", "thread", "open file", "shared memory", "scratch file"],
+    ids=["output", "thread", "open file", "shared memory", "large scratch file"],
 )
 def test_an_import_that_leaves_what_forks_would_share_or_lose_is_done_afresh(leftover):
     space = workspace(**{"lib.py": LIBRARY + leftover})
