@@ -114,7 +114,7 @@ def small_disk() -> Iterator[Path]:
 def wreck(disk: Path, original: Path, done: threading.Event, deeds: Counter) -> None:
     """One deed after another. The pack is put back and the disk freed, as an operator would."""
     rng = random.Random(0)
-    while not done.wait(rng.uniform(0.1, 0.6)):
+    while not done.wait(rng.uniform(0.1, 3)):
         place = rng.choice(["pack", "cache", "tmp", "disk"])
         deeds[place] += 1
         with suppress(OSError):

@@ -4,7 +4,9 @@ from code_review_env.environments.episodes.prompts import fenced
 from code_review_env.environments.episodes.text_prompt import without_tools
 from code_review_env.environments.episodes.tools import Tool
 from code_review_env.environments.pr.tools import TOOLS
+from code_review_env.graders.budget import REVIEW_SECONDS
 from code_review_env.graders.findings import MOST_FINDINGS, NEAR_LINES
+from code_review_env.graders.proof import RUNS
 from code_review_env.models import PullRequestObservation
 from code_review_env.repositories.workspace import BESIDE, CODE_LIMITS
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
@@ -21,7 +23,8 @@ passes once the defect is mended.
 - Every other finding lowers the reward, and the wrong verdict earns nothing."""
 _RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, with no network or subprocess, \
 and may write only to its temporary folder. Tests that begin with the line `{BESIDE}PATH` get the \
-fixtures that the test file at PATH has. A reproducer must import the code and call it."""
+fixtures that the test file at PATH has. A reproducer must import the code and call it. Each \
+is run {2 * RUNS} times, and all those runs share {REVIEW_SECONDS:g} s."""
 _FORMAT = """one JSON object:
 {"verdict": "approve" | "request_changes", "findings": [{"path": "...", "line": 1, \
 "comment": "...", "reproducer": "Python code"}]}"""
