@@ -1,4 +1,4 @@
-"""Chooses and pins the wheels that a repository's tests need."""
+"""One set of pins for all of a history, for a repository that runs under the server's pytest."""
 
 import re
 import sys
@@ -35,7 +35,9 @@ _UNDECLARED = ("mock", "six", "pytz", "hypothesis", "typing-extensions", "freeze
 _WITH_PKG_RESOURCES = "setuptools<81"  # which every environment used to have
 
 
-def pin_requirements(trees: Sequence[Tree], own: set[str]) -> tuple[list[str], list[str]]:
+def pin_requirements(
+    trees: Sequence[Tree], own: set[str], given: Sequence[str] = ()
+) -> tuple[list[str], list[str]]:
     """For these versions, the newest first. And the names left out for want of a wheel."""
     versions = [read_metadata(tree) for tree in trees]
     imported = set().union(*map(_imported, trees)) - own - sys.stdlib_module_names
@@ -48,14 +50,14 @@ def pin_requirements(trees: Sequence[Tree], own: set[str]) -> tuple[list[str], l
         """The sandbox has its own pytest, and another version of the project tells answers."""
         name = canonicalize_name(name)
         is_project = name == canonicalize_name(versions[0].name) or name.replace("-", "_") in own
-        is_backport = name.rstrip("34") in sys.stdlib_module_names
+        is_backport = name.removesuffix("34") in sys.stdlib_module_names
         return is_project or is_backport or name in (*TOOLS, "python")
 
     needed = _parsed(line for version in versions for line in version.needed)
     needed[:0] = _parsed([_WITH_PKG_RESOURCES] * ("pkg_resources" in imported))
     optional = _parsed([*(line for v in versions for line in v.optional), *_UNDECLARED])
     wanted: dict[str, Requirement] = {}
-    for requirement in [*needed, *filter(is_used, optional)]:
+    for requirement in [*_parsed(given), *needed, *filter(is_used, optional)]:
         if not is_ours(requirement.name):
             wanted.setdefault(canonicalize_name(requirement.name), requirement)
     pins, left_out = _resolved(list(wanted.values()))

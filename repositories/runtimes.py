@@ -22,12 +22,16 @@ class Installed(NamedTuple):
 @cache
 def interpreter(python: str | None) -> Interpreter:
     """Of a version such as `3.9`. None means ours. Raises UserError."""
-    if python in (None, OUR_PYTHON.name):
+    if python is None or python == OUR_PYTHON.name:
         return OUR_PYTHON
     command = [find_uv_bin(), "python", "find", "--no-project", "--system", f"cpython{python}"]
     if (found := subprocess.run(command, capture_output=True, text=True)).returncode:
-        raise UserError(f"Python {python} is missing. Run `uv python install {python}`.")
+        raise UserError(how_to_get(python))
     return interpreter_at(Path(found.stdout.strip()))
+
+
+def how_to_get(python: str) -> str:
+    return f"Python {python} is missing. Run `uv python install {python}`."
 
 
 def install(python: str | None, requirements: Sequence[str]) -> Installed:

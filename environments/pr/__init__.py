@@ -1,6 +1,7 @@
 """`pr`: review a pull request with tools, and prove what you find."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from code_review_env.environments.blind.auditing import Row
@@ -10,10 +11,11 @@ from code_review_env.environments.pr.report import PullRequestReport
 from code_review_env.errors import UserError, quoted
 from code_review_env.graders.findings import Claim, grade_pull_request
 from code_review_env.registry import Trajectory
-from code_review_env.repositories import dependencies
+from code_review_env.repositories import runtimes
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.repositories.snapshots import DamagedArchive, open_archive
-from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
+from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, runner_for
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DifficultyOrAll
 from code_review_env.tasks.integrity import misfits
@@ -54,17 +56,22 @@ class PullRequestSpec(Spec[PullRequestTask]):
         REPOSITORY_SANDBOX.prove()
 
     def prepare(self, pack: Pack) -> None:
-        needs = set()
+        one_of_each: dict[object, PullRequestTask] = {}
         for task in (entry.task_as(PullRequestTask) for entry in pack.select(self.name)):
-            try:
+            with _needed_by(task):
                 archive = open_archive(task.archive_file)
-            except UserError as error:
-                raise UserError(f"{error} Task {quoted(task.id)} needs it.") from None
             for misfit in misfits(task, archive):
                 raise UserError(f"{archive.path}: task {quoted(task.id)}: {misfit}")
-            needs.add(task.requirements)
-        for pins in needs:
-            dependencies.installed(pins)
+            one_of_each.setdefault((task.python, task.requirements, task.runner, task.needs), task)
+        # What is quick to find missing comes before any download.
+        for task in {(t.python, t.runner, t.needs): t for t in one_of_each.values()}.values():
+            with _needed_by(task):
+                runtimes.interpreter(task.python)
+                if task.runner != "warm":
+                    runner_for(task.runner, task.needs).self_test()
+        for task in one_of_each.values():
+            with _needed_by(task):
+                runtimes.install(task.python, task.requirements)
 
     def baseline_episodes(
         self, pack: Pack, difficulty: DifficultyOrAll
@@ -96,6 +103,15 @@ class PullRequestSpec(Spec[PullRequestTask]):
 
     def blind_payments(self, entries: Sequence[Entry]) -> dict[str, float]:
         return audit.unfitted_payments(entries)
+
+
+@contextmanager
+def _needed_by(task: PullRequestTask) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, SandboxError) as error:
+        kind = type(error) if isinstance(error, UserError) else UserError
+        raise kind(f"{error} Task {quoted(task.id)} needs it.") from None
 
 
 SPEC = PullRequestSpec()

@@ -1,0 +1,73 @@
+"""What a tree's code imports, and which modules are its own."""
+
+import posixpath
+import re
+import threading
+from typing import NamedTuple
+
+from cachetools import LRUCache, cached
+
+from code_review_env.repositories.layout import is_source, is_test_code
+from code_review_env.repositories.snapshots import Tree
+
+_IMPORT = re.compile(r"(?m)^([ \t]*)(?:import|from) (\w+(?:\.\w+)?)")
+_IMPORT_OR_SKIP = re.compile(r"""importorskip\(\s*["'](\w+)""")
+_MODULES = {
+    "attrs": "attr",
+    "beautifulsoup4": "bs4",
+    "factory-boy": "factory",
+    "gitpython": "git",
+    "pillow": "pil",
+    "pyjwt": "jwt",
+    "scikit-learn": "sklearn",
+}
+
+
+class Imports(NamedTuple):
+    """In lower case."""
+
+    by_source: frozenset[str]
+    by_tests: frozenset[str]
+    by_tests_always: frozenset[str]  # at the top of a file, with no `try`
+
+
+def imports_of(tree: Tree) -> Imports:
+    source = [_imports(tree, path) for path in tree if is_source(path)]
+    tests = [_imports(tree, path) for path in tree if is_test_code(path)]
+    return Imports(
+        frozenset().union(*(every for every, _ in source)),
+        frozenset().union(*(every for every, _ in tests)),
+        frozenset().union(*(always for _, always in tests)),
+    )
+
+
+def likely_modules(package: str) -> set[str]:
+    bare = re.sub(r"^(python-|pytest-|py)|-(python|py|binary)$", "", package)
+    return {module.replace("-", "_") for module in (_MODULES.get(package, package), package, bare)}
+
+
+def own_modules(tree: Tree) -> dict[str, str]:
+    """The path of each source file, by the paths that it may have in a wheel."""
+    found = {}
+    for path in filter(is_source, tree):
+        root = posixpath.dirname(path)
+        while root and f"{root}/__init__.py" in tree:
+            root = posixpath.dirname(root)
+        if root != posixpath.dirname(path):
+            found[path.removeprefix(f"{root}/")] = path
+        found[re.sub("^(src|lib)/", "", path)] = path
+    return found
+
+
+@cached(LRUCache(1 << 15), key=lambda tree, path: tree.ids[path], lock=threading.Lock())
+def _imports(tree: Tree, path: str) -> tuple[frozenset[str], frozenset[str]]:
+    text = tree.text(path)
+    found = _IMPORT.findall(text)
+
+    def modules(dotted: list[str]) -> frozenset[str]:
+        # `ruamel.yaml` comes from ruamel-yaml, and `dateutil.tz` from python-dateutil.
+        names = {name.lower() for name in dotted}
+        return frozenset(m for name in names for m in (name.replace(".", "_"), name.split(".")[0]))
+
+    every = modules([name for _, name in found] + _IMPORT_OR_SKIP.findall(text))
+    return every, modules([name for indent, name in found if not indent])
