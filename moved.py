@@ -1,4 +1,4 @@
-"""Keeps released import paths working after their code has moved."""
+"""Keeps released names working after their code has moved or been renamed."""
 
 import sys
 from importlib import import_module
@@ -97,3 +97,11 @@ class _OldPaths:
 
 def keep_old_paths() -> None:
     sys.meta_path.append(_OldPaths())
+
+
+def keep_old_method(subclass: type, old: str, new: str) -> None:
+    """For `__init_subclass__`: whichever name of a renamed method is overridden, both are."""
+    nearest = next(vars(c) for c in subclass.__mro__ if old in vars(c) or new in vars(c))
+    for name in (old, new):
+        if name not in nearest:
+            setattr(subclass, name, nearest.get(new, nearest.get(old)))

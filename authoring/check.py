@@ -20,6 +20,6 @@ def check_task(task: Task) -> Checked:
         spec.check(task, result)
     except SandboxError as error:
         # A machine that can run no code at all says nothing of the task.
-        spec.prove_sandbox()
+        spec.self_test_sandbox()
         result.faults.append(str(error))
     return result

@@ -107,7 +107,7 @@ def classic_episodes(
 
 def _can_run(spec: Spec[Any]) -> bool:
     try:
-        spec.prove_sandbox()
+        spec.self_test_sandbox()
     except SandboxError as error:
         print(f"Leaving out {spec.name}. {error}", file=sys.stderr)
         return False

@@ -124,7 +124,7 @@ class Evaluation:
         if self._url is None:
             for spec in map(spec_of, {entry.env for entry in self._entries}):
                 if spec.runs_code:
-                    spec.prove_sandbox()
+                    spec.self_test_sandbox()
             return
         try:
             async with connect(self._url) as env:

@@ -42,7 +42,7 @@ _GENERATED_TERM = re.compile(r"\w+ (?:instead of|should be) \w+")
 _JUMPS = ("return", "break", "continue")
 
 
-class Finding(StrEnum):
+class Ruling(StrEnum):
     PLACE = "The comment counts: it points at the faulty code."
     WEAKNESS = "The comment counts: it names the weakness or its effect."
     EMPTY = "There is no comment."
@@ -57,30 +57,33 @@ class Finding(StrEnum):
 
     @property
     def counts(self) -> bool:
-        return self in (Finding.PLACE, Finding.WEAKNESS)
+        return self in (Ruling.PLACE, Ruling.WEAKNESS)
+
+
+Finding = Ruling  # its released name
 
 
 def comment_counts(task: ReviewTask, comment: str) -> bool:
     return judge_comment(task, comment).counts
 
 
-def judge_comment(task: ReviewTask, text: str) -> Finding:
+def judge_comment(task: ReviewTask, text: str) -> Ruling:
     if not text.strip():
-        return Finding.EMPTY
+        return Ruling.EMPTY
     comment = Comment(without_passages_of(task.description, text))
     place = place_of(task.diff, task.explanation)
     named = named_in(comment.words, task, by_place=not place.right)
     if _copies_the_hints(comment.words, task):
-        return Finding.HINTS
+        return Ruling.HINTS
     if task.diff.strip() in text or _covers_the_diff(comment, place):
-        return Finding.WHOLE_DIFF
+        return Ruling.WHOLE_DIFF
     if is_security(task.weakness):
-        finding = _on_a_weakness(task, comment, place, named)
+        ruling = _on_a_weakness(task, comment, place, named)
     elif place.right:
-        finding = _on_quoted_code(task, comment, place, named)
+        ruling = _on_quoted_code(task, comment, place, named)
     else:
-        finding = _on_a_described_bug(task, comment, place, named)
-    return Finding.MANY_WEAKNESSES if named.unrelated > MOST_UNRELATED else finding
+        ruling = _on_a_described_bug(task, comment, place, named)
+    return Ruling.MANY_WEAKNESSES if named.unrelated > MOST_UNRELATED else ruling
 
 
 def naming_comment(task: ReviewTask) -> str:
@@ -97,24 +100,24 @@ def naming_comment(task: ReviewTask) -> str:
     return f"This has {weakness.name} (CWE-{weakness.cwe}){f' at {names[0]}' if names else ''}."
 
 
-def _on_a_weakness(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Finding:
+def _on_a_weakness(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Ruling:
     if named.weakness or named.own_term or _retells(task, comment):
-        return Finding.WEAKNESS
+        return Ruling.WEAKNESS
     if place.right and _on_quoted_code(task, comment, place, named).counts:
-        return Finding.PLACE
-    return Finding.NO_WEAKNESS
+        return Ruling.PLACE
+    return Ruling.NO_WEAKNESS
 
 
-def _on_quoted_code(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Finding:
+def _on_quoted_code(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Ruling:
     """A logic bug whose explanation quotes the code, as every generated one does."""
     if comment.quotes(place.right) and comment.quotes(place.wrong or place.right):
-        return Finding.PLACE
+        return Ruling.PLACE
     if named.own_term and not all(map(_GENERATED_TERM.fullmatch, task.terms)):
-        return Finding.PLACE
+        return Ruling.PLACE
     if _is_a_list_of_guesses(task, comment, place):
-        return Finding.SCATTERED
+        return Ruling.SCATTERED
     if _names_the_slip(comment, place, named):
-        return Finding.PLACE
+        return Ruling.PLACE
     names = comment.mentions & place.names
     lists_functions = len(comment.mentions & place.other_functions) > 1
     function = not lists_functions and bool(comment.mentions & place.functions - names)
@@ -129,12 +132,12 @@ def _on_quoted_code(task: ReviewTask, comment: Comment, place: Place, named: Nam
     if not (own_names or function):
         needed += 1
     if not (in_the_code and (names - _PYTHON or function) and clues >= needed):
-        return Finding.CLASS_ONLY if named.weakness else Finding.NO_PLACE
+        return Ruling.CLASS_ONLY if named.weakness else Ruling.NO_PLACE
     fits = (
         comment.mentions & line.names - place.names - place.functions for line in place.elsewhere
     )
     rival = max(map(len, fits), default=0)
-    return Finding.PLACE if rival <= clues else Finding.OTHER_PLACE
+    return Ruling.PLACE if rival <= clues else Ruling.OTHER_PLACE
 
 
 def _is_a_list_of_guesses(task: ReviewTask, comment: Comment, place: Place) -> bool:
@@ -160,13 +163,13 @@ def _is_stock(token: str) -> bool:
     return not token.isidentifier() or token.endswith("error")
 
 
-def _on_a_described_bug(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Finding:
+def _on_a_described_bug(task: ReviewTask, comment: Comment, place: Place, named: Named) -> Ruling:
     """A logic bug whose explanation is all prose."""
     names = names_in(_described_place(task, place))
     placed = not names or comment.mentions & names
     if named.own_term or _retells(task, comment) or named.weakness and placed:
-        return Finding.PLACE
-    return Finding.CLASS_ONLY if named.weakness else Finding.NO_PLACE
+        return Ruling.PLACE
+    return Ruling.CLASS_ONLY if named.weakness else Ruling.NO_PLACE
 
 
 def _described_place(task: ReviewTask, place: Place) -> list[str]:

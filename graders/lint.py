@@ -48,10 +48,13 @@ _COSTLY = re.compile(r"(?<!\w)\w{1000,}|\\[^\n{}]")
 _LETTER = re.compile("[A-Za-z]")
 
 
-class Finding(NamedTuple):
+class Violation(NamedTuple):
     line: int
     code: str
     message: str
+
+
+Finding = Violation  # its released name
 
 
 class _Gone(Exception):
@@ -62,8 +65,8 @@ class _TooMuch(Exception):
     pass
 
 
-def lint(code: str) -> list[Finding] | None:
-    """Ruff's findings by line, or None if this code crashes Ruff or has thousands."""
+def lint(code: str) -> list[Violation] | None:
+    """The violations by line, or None if this code crashes Ruff or has thousands."""
     text = _mask_comments(code)
     for failures in range(_TRIES):
         try:
@@ -168,7 +171,7 @@ class _RuffServer:
         self._input, self._output = io.BufferedWriter(channel), io.BufferedReader(channel)
         self._version = 0
 
-    def check(self, text: str) -> list[Finding] | None:
+    def check(self, text: str) -> list[Violation] | None:
         if not self._version:
             self._start()
         self._version += 1
@@ -229,10 +232,10 @@ def _limit_memory(pid: int) -> None:
             resource.prlimit(pid, resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
 
 
-def _finding(item: dict[str, Any]) -> Finding:
+def _violation(item: dict[str, Any]) -> Violation:
     name = item.get("code") or "invalid-syntax"
     message = item["message"].partition("\n")[0]
-    return Finding(item["range"]["start"]["line"] + 1, _codes_by_name().get(name, name), message)
+    return Violation(item["range"]["start"]["line"] + 1, _codes_by_name().get(name, name), message)
 
 
 _idle: LifoQueue[_RuffServer] = LifoQueue()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from code_review_env.graders import goals
 from code_review_env.graders.cases import Status, Suite, Verdict
-from code_review_env.graders.lint import Finding, lint
+from code_review_env.graders.lint import Violation, lint
 from code_review_env.graders.syntax import TooDeep, parse
 from code_review_env.parsing import parse_untrusted
 from code_review_env.sandbox import CPU_SECONDS, SANDBOX, Sandbox
@@ -25,7 +25,7 @@ _RECORD_COMMANDS = (_PRELUDES / "record_commands.py").read_text(encoding="utf-8"
 @dataclass(frozen=True)
 class StageVerdict:
     tests: Verdict
-    findings: Sequence[Finding] | None  # None if Ruff can't read the code
+    findings: Sequence[Violation] | None  # None if Ruff can't read the code
     missed_goal: str | None
 
     @property

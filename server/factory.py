@@ -42,7 +42,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         try:
-            await asyncio.to_thread(SANDBOX.prove)
+            await asyncio.to_thread(SANDBOX.self_test)
         except SandboxError as fault:
             report_fault(fault)  # `review` still works, and /health says what is wrong
         sweeper = asyncio.create_task(_sweep(store, service.settings.idle_seconds))

@@ -116,8 +116,8 @@ def health_routes() -> APIRouter:
     @router.get("/health", responses={503: {"model": Problem}})
     async def health() -> HealthResponse:
         """Healthy once a canary has shown that the sandbox confines code."""
-        if not SANDBOX.proved:
-            await asyncio.to_thread(SANDBOX.prove)
+        if not SANDBOX.has_passed_self_test:
+            await asyncio.to_thread(SANDBOX.self_test)
         return HealthResponse()
 
     return router

@@ -13,7 +13,7 @@ def warm_up(library: Library) -> None:
     faults: dict[str, SandboxError] = {}
     for spec in specs():
         try:
-            spec.prove_sandbox()
+            spec.self_test_sandbox()
         except SandboxError as fault:
             faults[str(fault)] = fault
     for distinct in faults.values():

@@ -9,7 +9,7 @@ from support import ROOT, classic
 from code_review_env.environments.review.audit import comment_rows
 from code_review_env.graders import grade_review
 from code_review_env.graders.bug_places import correction_in
-from code_review_env.graders.comments import Finding, comment_counts, judge_comment, naming_comment
+from code_review_env.graders.comments import Ruling, comment_counts, judge_comment, naming_comment
 from code_review_env.tasks import ReviewTask, open_pack
 from code_review_env.tasks.weaknesses import is_security
 
@@ -41,26 +41,26 @@ def hard_logic_bugs():
             CUE,
             "end < start lets a zero-length cue through; the spec requires ValueError when end "
             "equals start, so keep <=.",
-            Finding.PLACE,
+            Ruling.PLACE,
         ),
-        (CUE, "banana boundary", Finding.CLASS_ONLY),
+        (CUE, "banana boundary", Ruling.CLASS_ONLY),
         (
             CUE,
             "There is no off-by-one here; the bug is that the regex is too slow.",
-            Finding.CLASS_ONLY,
+            Ruling.CLASS_ONLY,
         ),
-        (CUE, "`invalid = seconds > 59` is off by one in to_millis", Finding.CLASS_ONLY),
-        (CUE, " ", Finding.EMPTY),
+        (CUE, "`invalid = seconds > 59` is off by one in to_millis", Ruling.CLASS_ONLY),
+        (CUE, " ", Ruling.EMPTY),
         (
             PAGES,
             "delete no longer passes manage=True, so anyone the page was shared with for reading "
             "can delete the owner's page.",
-            Finding.WEAKNESS,
+            Ruling.WEAKNESS,
         ),
-        (PAGES, "This could be tidier.", Finding.NO_WEAKNESS),
-        (AMEND, "amend() is missing self._amount = amount", Finding.PLACE),
-        (AMEND, "I forgot my lunch", Finding.CLASS_ONLY),
-        (AMEND, "x", Finding.NO_PLACE),
+        (PAGES, "This could be tidier.", Ruling.NO_WEAKNESS),
+        (AMEND, "amend() is missing self._amount = amount", Ruling.PLACE),
+        (AMEND, "I forgot my lunch", Ruling.CLASS_ONLY),
+        (AMEND, "x", Ruling.NO_PLACE),
     ],
 )
 def test_feedback_says_why_a_comment_counts_or_not(task_id, comment, finding):
@@ -93,11 +93,11 @@ def test_naming_everything_does_not_count(hard_logic_bugs):
         names = sorted(set(re.findall(r"\w+", task.diff)))
         rng.shuffle(names)
         for comment in (f"The bug is here:\n{task.diff}", f"Wrong: {', '.join(names)}"):
-            assert judge_comment(task, comment) is Finding.WHOLE_DIFF
+            assert judge_comment(task, comment) is Ruling.WHOLE_DIFF
 
 
 def test_a_copy_of_the_diff_does_not_name_a_weakness_in_it():
-    assert judge_comment(classic("h2"), classic("h2").diff) is Finding.WHOLE_DIFF
+    assert judge_comment(classic("h2"), classic("h2").diff) is Ruling.WHOLE_DIFF
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_task_written_by_hand(fields, counts, does_not):
 
 
 def test_a_class_of_bug_is_not_enough_on_a_classic_task():
-    assert judge_comment(classic("m3"), "Off-by-one.") is Finding.CLASS_ONLY
+    assert judge_comment(classic("m3"), "Off-by-one.") is Ruling.CLASS_ONLY
 
 
 @pytest.mark.parametrize("name", ["tuning", "held-out"])

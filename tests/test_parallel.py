@@ -10,7 +10,7 @@ from code_review_env.parallel import process_map
 
 def work(number):
     from code_review_env.sandbox import SANDBOX
-    SANDBOX.prove()
+    SANDBOX.self_test()
     print("working", flush=True)
     while True:
         pass

@@ -237,7 +237,7 @@ def layers_after(preparation):
     """In a new process, since they are found once. It also proves the sandbox."""
     script = (
         f"{preparation}\nfrom code_review_env.sandbox import SANDBOX, confinement\n"
-        "print(*confinement.available_layers()); SANDBOX.prove()"
+        "print(*confinement.available_layers()); SANDBOX.self_test()"
     )
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from code_review_env.environments.blind.auditing import Row
+from code_review_env.moved import keep_old_method
 from code_review_env.registry import Trajectory
 from code_review_env.sandbox import SANDBOX
 from code_review_env.tasks import Entry, Pack, Task
@@ -67,6 +68,10 @@ class Spec(ABC, Generic[TaskT]):
     report: Report | None = None
     page: str | None = None  # its `Page`, as "module:name", since that imports OpenEnv
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        keep_old_method(cls, "prove_sandbox", "self_test_sandbox")
+
     @abstractmethod
     def load_environment(self) -> "type[BaseEnvironment[Any, Any]]":
         """Imports the rules, and with them OpenEnv, which takes seconds."""
@@ -96,9 +101,11 @@ class Spec(ABC, Generic[TaskT]):
             return float(trajectory["episode_score"])
         return self.episode_score(trajectory) if trajectory.get("rewards") else 0.0
 
-    def prove_sandbox(self) -> None:
+    def self_test_sandbox(self) -> None:
         """Raises SandboxError unless this machine can confine the environment's code."""
-        SANDBOX.prove()
+        SANDBOX.self_test()
+
+    prove_sandbox = self_test_sandbox  # its released name
 
     def prepare(self, pack: Pack) -> None:
         """Gets ready, as a user's pack is opened, what no episode should wait for."""

@@ -52,8 +52,8 @@ class PullRequestSpec(Spec[PullRequestTask]):
     def facts(self, task: PullRequestTask) -> Facts:
         return Facts("bug" if task.defects else "safe")
 
-    def prove_sandbox(self) -> None:
-        REPOSITORY_SANDBOX.prove()
+    def self_test_sandbox(self) -> None:
+        REPOSITORY_SANDBOX.self_test()
 
     def prepare(self, pack: Pack) -> None:
         one_of_each: dict[object, PullRequestTask] = {}

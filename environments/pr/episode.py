@@ -78,7 +78,7 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
                 return exploring.run_tests(workspace_of(task, call.version), call)
         assert isinstance(call, Submit)
         # Whatever the findings, or an error would tell that one of them is near a defect.
-        REPOSITORY_SANDBOX.prove()
+        REPOSITORY_SANDBOX.self_test()
         head = task.tree("head")
         claims = [
             Claim(exploring.tree_path(head, finding.path), finding.line, finding.reproducer or "")

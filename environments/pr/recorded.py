@@ -32,7 +32,7 @@ class Defect(BaseModel):
     origin: Origin
 
 
-class Finding(BaseModel):
+class RecordedFinding(BaseModel):
     path: str
     line: int
     defect: int | None
@@ -51,9 +51,12 @@ class Finding(BaseModel):
         return self.located if self.is_proved else self.credit > 0
 
 
+Finding = RecordedFinding  # its released name
+
+
 class Judgement(BaseModel):
     verdict: Decision | None
-    findings: list[Finding]
+    findings: list[RecordedFinding]
     defects: list[Defect]
     mend: str
 

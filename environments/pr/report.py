@@ -12,8 +12,8 @@ from code_review_env.environments.episodes.spec import Figures, Report
 from code_review_env.environments.pr.annotated_diff import Note, annotated
 from code_review_env.environments.pr.recorded import (
     Defect,
-    Finding,
     Judgement,
+    RecordedFinding,
     Written,
     recorded_review,
 )
@@ -41,7 +41,7 @@ class Played(NamedTuple):
     repo: str
     verdict: str | None
     defects: Sequence[Defect]
-    findings: Sequence[Finding]
+    findings: Sequence[RecordedFinding]
 
     @property
     def found(self) -> int:
@@ -148,7 +148,7 @@ def _of_origin(group: Sequence[Played], origin: str) -> Figures:
 
 
 def _of_defects(group: Sequence[Played]) -> Figures:
-    def share(is_so: Callable[[Finding], object]) -> Figures | None:
+    def share(is_so: Callable[[RecordedFinding], object]) -> Figures | None:
         return _share(group, lambda p: (sum(map(bool, map(is_so, p.findings))), len(p.defects)))
 
     def mean(amount: Callable[[Any], int]) -> float | None:

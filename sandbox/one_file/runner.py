@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from code_review_env.moved import keep_old_method
 from code_review_env.sandbox.common import protocol
 from code_review_env.sandbox.common.clock import load_warning
 from code_review_env.sandbox.common.faults import Lost, SandboxError
@@ -75,20 +76,23 @@ class _NeedsModule(Exception):
 class Sandbox:
     """Starts its fork servers on first use, and replaces any that die.
 
-    `layers` is for testing one layer at a time: given that, nothing is proved at start-up.
+    `layers` is for testing one layer at a time: given that, there is no self-test.
     `seed` seeds `random` and the hashing of strings.
     """
 
     def __init__(self, layers: frozenset[Layer] | None = None, seed: int = 0) -> None:
         self._layers, self._seed = layers, seed
-        self.proved = layers is not None
+        self.has_passed_self_test = layers is not None
         self._servers: dict[int, ForkServer] = {}
         self._lock = threading.Lock()
         _ALL.add(self)
 
-    def prove(self) -> None:
+    def __init_subclass__(cls) -> None:
+        keep_old_method(cls, "prove", "self_test")
+
+    def self_test(self) -> None:
         """Raise SandboxError unless a child is really confined, or may run unconfined."""
-        if self.proved:
+        if self.has_passed_self_test:
             return
         if Layer.SECCOMP in available_layers():
             self._run_canaries()
@@ -97,12 +101,19 @@ class Sandbox:
                 "Submitted code can't be confined here: that needs Linux with libseccomp. Run the "
                 f"server in Docker. On macOS, {UNSAFE_FLAG}=1 runs code with your own rights."
             )
-        if not self.proved and (warning := load_warning()):
+        if not self.has_passed_self_test and (warning := load_warning()):
             logging.getLogger(__name__).warning(warning)
-        self.proved = True
+        self.has_passed_self_test = True
+
+    # Their released names.
+    prove = self_test
+    proved = property(
+        lambda self: self.has_passed_self_test,
+        lambda self, value: setattr(self, "has_passed_self_test", value),
+    )
 
     def run(self, job: Job) -> Report:
-        self.prove()
+        self.self_test()
         return self._run(job, _patience.get())
 
     def close(self) -> None:

@@ -48,7 +48,7 @@ def _first_tab(service: Service) -> str:
 def _can_run(env: str) -> bool:
     try:
         if spec_of(env).runs_code:
-            spec_of(env).prove_sandbox()
+            spec_of(env).self_test_sandbox()
     except SandboxError:
         return False
     return True
