@@ -1,13 +1,16 @@
 """The one interface of the runners, which run scripts and pytest within a repository."""
 
 from collections.abc import Collection
+from functools import cache
 from typing import Literal, Protocol
 
 from code_review_env.sandbox.common.checkout import Checkout
 from code_review_env.sandbox.common.faults import SandboxError
 from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
+from code_review_env.sandbox.common.layers import require_layers
 from code_review_env.sandbox.common.runs import Limits, Opening, Result, Run, TestResult, Tests
-from code_review_env.sandbox.warm.runner import WARM, WarmRunner, require_layers
+from code_review_env.sandbox.plain.runner import PLAIN, PLAIN_IN_BUBBLEWRAP
+from code_review_env.sandbox.warm.runner import WARM, WarmRunner
 
 RunnerName = Literal["warm", "plain"]
 Need = Literal["bubblewrap"]
@@ -26,9 +29,19 @@ class Runner(Protocol):
 
 
 def runner_for(name: RunnerName, needs: Collection[Need] = ()) -> Runner:
-    if name != "warm":
-        raise SandboxError("The plain runner is not built yet.")
-    return WARM
+    if name == "warm":
+        return WARM
+    return PLAIN_IN_BUBBLEWRAP if "bubblewrap" in needs else PLAIN
+
+
+@cache
+def best_plain_runner() -> Runner:
+    """The one with bubblewrap, if that works here."""
+    try:
+        PLAIN_IN_BUBBLEWRAP.self_test()
+    except SandboxError:
+        return PLAIN
+    return PLAIN_IN_BUBBLEWRAP
 
 
 REPOSITORY_SANDBOX, RepositorySandbox = WARM, WarmRunner  # their released names
@@ -49,6 +62,7 @@ __all__ = [
     "RunnerName",
     "TestResult",
     "Tests",
+    "best_plain_runner",
     "require_layers",
     "runner_for",
 ]

@@ -22,7 +22,7 @@ from code_review_env.repositories.edits import LineEdit
 from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace
-from code_review_env.sandbox.common import access, syscalls
+from code_review_env.sandbox.common import access, layers, syscalls
 from code_review_env.sandbox.common.faults import SandboxError
 from code_review_env.sandbox.common.layers import Layer, available_layers, export_filter
 from code_review_env.sandbox.runners import (
@@ -240,7 +240,7 @@ def test_the_canary_notices_open_files_and_unlimited_memory(sandbox, monkeypatch
 
 @pytest.mark.parametrize("layer", [Layer.LANDLOCK, Layer.SECCOMP])
 def test_a_machine_without_a_layer_runs_nothing(sandbox, monkeypatch, layer):
-    monkeypatch.setattr(runner, "available_layers", lambda: frozenset(Layer) - {layer})
+    monkeypatch.setattr(layers, "available_layers", lambda: frozenset(Layer) - {layer})
     with pytest.raises(SandboxError, match="can't be confined here"):
         sandbox.prove()
 

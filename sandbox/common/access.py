@@ -18,7 +18,8 @@ from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 _CREATE_RULESET, _ADD_RULE = 444, 445
 _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1 << 1, 1 << 2, 1 << 3, 1 << 14
 _READ = _READ_FILE | _READ_DIR
-_NEVER = 1 | 1 << 6 | 1 << 9 | 1 << 11 | 1 << 15  # executing, and making devices or sockets
+_EXECUTE, _MAKE_DEVICES, _MAKE_SOCKET, _CONTROL_DEVICES = 1, 1 << 6 | 1 << 11, 1 << 9, 1 << 15
+_NEVER = _EXECUTE | _MAKE_DEVICES | _MAKE_SOCKET | _CONTROL_DEVICES
 _RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15}  # how many there are; 16 from then on
 _SIGNAL_AND_SOCKET_SCOPES = 0b11
 
@@ -52,15 +53,32 @@ def tool_paths() -> dict[str, Path]:
     return {n: path.parent if path.stem == "__init__" else path for n, path in found.items()}
 
 
-def ruleset(readable: Iterable[Path], scratch: Path, python: Interpreter = OUR_PYTHON) -> int:
+def empty_ruleset() -> int:
     """A descriptor, which the caller closes."""
-    handled = (1 << _RIGHTS_BY_ABI.get(abi(), 16)) - 1
-    attributes = struct.pack("QQQ", handled, 0, _SIGNAL_AND_SOCKET_SCOPES * (abi() >= 6))
+    attributes = struct.pack("QQQ", _handled(), 0, _SIGNAL_AND_SOCKET_SCOPES * (abi() >= 6))
+    return syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+
+
+def rights_in_namespaces(writable: Iterable[str]) -> dict[str, int]:
+    """By folder, where a run sees only what was mounted for it."""
+    return {"/": _READ | _EXECUTE, **dict.fromkeys(writable, _handled() & ~_MAKE_DEVICES)}
+
+
+def _handled() -> int:
+    return (1 << _RIGHTS_BY_ABI.get(abi(), 16)) - 1
+
+
+def ruleset(
+    readable: Iterable[Path], scratch: Path, python: Interpreter = OUR_PYTHON, starts: bool = False
+) -> int:
+    """A descriptor, which the caller closes. With `starts`, that Python may be executed."""
     own: list[Rule] = []
     try:
         own += (_rule(path, _READ) for path in readable)
-        own.append(_rule(scratch, handled & ~_NEVER))
-        fd = syscall(_CREATE_RULESET, attributes, len(attributes), 0)
+        own.append(_rule(scratch, _handled() & ~_NEVER))
+        if starts:
+            own += (_rule(p, _READ | _EXECUTE) for p in (python.executable, *_loaders()))
+        fd = empty_ruleset()
         add = ctypes.PyDLL(None).syscall  # keeps the GIL, through hundreds of calls
         for _, rule in (*_system_rules(python), *own):
             add(_ADD_RULE, fd, 1, rule, 0)
@@ -73,7 +91,7 @@ def ruleset(readable: Iterable[Path], scratch: Path, python: Interpreter = OUR_P
 def _rule(path: Path, rights: int) -> Rule:
     fd = os.open(path, os.O_PATH)
     if not path.is_dir():
-        rights &= _READ_FILE | _WRITE_FILE | _TRUNCATE
+        rights &= _EXECUTE | _READ_FILE | _WRITE_FILE | _TRUNCATE
     return fd, struct.pack("=Qi", rights, fd)
 
 
@@ -91,6 +109,13 @@ def _system_rules(python: Interpreter) -> list[Rule]:
         with suppress(OSError):
             rules.append(_rule(path, rights))
     return rules
+
+
+@cache
+def _loaders() -> set[Path]:
+    """The kernel executes the dynamic loader along with a program."""
+    mapped = Path("/proc/self/maps").read_text()
+    return {*map(Path, re.findall(r"/\S*/ld-[^/\s]*$", mapped, re.MULTILINE))}
 
 
 def _library_folders(python: Interpreter) -> set[Path]:

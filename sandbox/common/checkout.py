@@ -17,7 +17,7 @@ from code_review_env.sandbox.common.compiler import PLAIN_DATA
 from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 from code_review_env.sandbox.common.seal import Seal
 
-_DATE = 946_684_800  # of every file, so that no date tells one tree from another
+DATE = 946_684_800  # of every file, so that no date tells one tree from another
 _SETTINGS_FILES = "pytest.toml .pytest.toml pytest.ini .pytest.ini pyproject.toml tox.ini setup.cfg"
 _SECTIONS = (b"[pytest]", b"[tool.pytest", b"[tool:pytest]")
 
@@ -55,7 +55,7 @@ class Checkout:
         if entry_points and metadata:
             site[next(iter(site)).replace("/METADATA", "/entry_points.txt")] = entry_points.encode()
         made = {self.home, *_write(self.tree, files), *_write(extras, site)}
-        self.bytecode.write_bytes(_bundle(compiled))
+        self.bytecode.write_bytes(bundle(compiled))
 
         folders = [self.tree / root for root in roots]
         # A repository that is one of pytest's own dependencies must not see our copy of itself.
@@ -65,7 +65,7 @@ class Checkout:
         for path in tools.values():
             (extras / path.name).symlink_to(path)
         for folder in made:
-            os.utime(folder, (_DATE, _DATE))  # and so any later change shows, however soon
+            os.utime(folder, (DATE, DATE))  # and so any later change shows, however soon
         self.seal = Seal(made)
         # A file that went before the seal was made would never be missed.
         for path in [self.bytecode, *map(self.tree.joinpath, files), *map(extras.joinpath, site)]:
@@ -73,11 +73,10 @@ class Checkout:
         installed = [dependencies] if dependencies else []
         self.import_path = [*map(str, [*folders, *installed, extras])]
         self.readable = [self.home, *installed, *tools.values()]
-        plugins = [
-            entry
-            for distribution in distributions(path=[*map(str, installed)])
-            for entry in distribution.entry_points.select(group="pytest11")
-        ]
+        theirs = [e for d in distributions(path=[*map(str, installed)]) for e in d.entry_points]
+        own = [e for d in distributions(path=[str(extras)]) for e in d.entry_points]
+        self.commands = {e.name: e.value for e in theirs + own if e.group == "console_scripts"}
+        plugins = [entry for entry in theirs if entry.group == "pytest11"]
         self.plugins = sorted(entry.module for entry in plugins)
         self.plugin_names = sorted(entry.name for entry in plugins)
         self.uses_caplog = any(b"caplog" in files[path] for path in files if path.endswith(".py"))
@@ -121,7 +120,7 @@ def _write(root: Path, files: Mapping[str, bytes]) -> set[Path]:
             path.parent.mkdir(parents=True, exist_ok=True)
             made.update(root / folder for folder in Path(name).parents)
         path.write_bytes(files[name])
-        os.utime(path, (_DATE, _DATE))
+        os.utime(path, (DATE, DATE))
     return made
 
 
@@ -136,7 +135,7 @@ def _dist_info(distribution: tuple[str, str]) -> tuple[str, bytes]:
     return f"{re.sub(r'[-.]+', '_', name)}-{number}.dist-info/METADATA", fields.encode()
 
 
-def _bundle(compiled: Mapping[str, bytes]) -> bytes:
+def bundle(compiled: Mapping[str, bytes]) -> bytes:
     """The size of an index, the index of each module's offset and size, and the modules."""
     places, offset = {}, 0
     for path, code in compiled.items():

@@ -16,6 +16,7 @@ _TICK_SECONDS = 0.1
 _SHORTEST_PAUSE_SECONDS = 0.3
 # For one that is stopped or held up while we run. Without a bound, it could hold us for ever.
 _MOST_STOPPED_SECONDS = 60.0
+_MOST_SLOWDOWN = 30  # beyond which load is no excuse, since brief processes can compute unseen
 _STOPPED, _AWAKE = {b"T", b"t"}, {b"R", b"D"}  # a thread's states; D is waiting for the disk
 # gVisor reports this date as its kernel's, whatever its version.
 _GVISOR_BUILD_DATE = "Sun Jan 10 15:06:54 PST 2016"
@@ -69,7 +70,10 @@ class Clock:
         gap, self._read_at = now - self._read_at, now
         if gap >= _SHORTEST_PAUSE_SECONDS:
             gap = _TICK_SECONDS  # not nothing, so that time still runs out on a crawling machine
-        threads = _threads(self._pid)
+        self._count(gap)
+
+    def _count(self, gap: float) -> None:
+        threads = threads_of(f"/proc/{self._pid}")
         states = set(map(_state, threads))
         if self._stopped < _MOST_STOPPED_SECONDS and states & _STOPPED:
             self._stopped += gap
@@ -85,6 +89,37 @@ class Clock:
         not_waiting = self._unpaused - sum(self._core_waits.values())
         seen = max(self.cpu_used + self._asleep, not_waiting - _MOST_STOPPED_SECONDS)
         self.wall_used = min(not_waiting, seen)
+
+
+class NamespaceClock(Clock):
+    """Times all the processes of a namespace, whose first one is ours and reaps the orphans.
+
+    Waits for a core overlap, and so can't be taken off. What counts is computing, and the time in
+    which all sleep. They can stop each other, so only a stop of the first process is a pause.
+    """
+
+    def __init__(self, pid: int, cpu_seconds: float, wall_seconds: float) -> None:
+        super().__init__(pid, cpu_seconds, wall_seconds)
+        self._ticks_seen: dict[tuple[str, bytes], int] = {}  # by process and time of birth
+
+    def _count(self, gap: float) -> None:
+        if self._stopped < _MOST_STOPPED_SECONDS and is_stopped(self._pid):
+            self._stopped += gap
+            return
+        ticks, states = 0, set[bytes]()
+        for process in processes_in(f"/proc/{self._pid}/root/proc"):
+            if status := _status(process):
+                own = 0 if process.endswith("/1") else int(status[11]) + int(status[12])
+                ticks += own + int(status[13]) + int(status[14])  # with those that it has reaped
+                self._ticks_seen[process, status[19]] = own
+                states.update(map(_state, threads_of(process)))
+        # A parent that ignores SIGCHLD is never charged for its children.
+        ticks = max(ticks, sum(self._ticks_seen.values()))
+        self.cpu_used = max(self.cpu_used, ticks / os.sysconf("SC_CLK_TCK"))
+        self._unpaused += gap
+        self._asleep += gap * states.isdisjoint(_AWAKE)
+        at_least = (self._unpaused - _MOST_STOPPED_SECONDS) / _MOST_SLOWDOWN
+        self.wall_used = max(at_least, min(self._unpaused, self.cpu_used + self._asleep))
 
 
 def is_stopped(pid: int) -> bool:
@@ -116,18 +151,31 @@ def _cpu_seconds(pid: int, default: float) -> float:
         return default
 
 
-def _threads(pid: int) -> list[str]:
+def processes_in(proc: str) -> list[str]:
+    """Their folders, oldest first unless the ids have wrapped around."""
     try:
-        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
+        return [f"{proc}/{name}" for name in os.listdir(proc) if name.isdigit()]
+    except OSError:
+        return []
+
+
+def threads_of(process: str) -> list[str]:
+    try:
+        return [f"{process}/task/{thread}" for thread in os.listdir(f"{process}/task")]
+    except OSError:
+        return []
+
+
+def _status(thread: str) -> list[bytes]:
+    """The fields of `stat` from the state on. Empty if it is gone."""
+    try:
+        return Path(thread, "stat").read_bytes().rpartition(b") ")[2].split()
     except OSError:
         return []
 
 
 def _state(thread: str) -> bytes:
-    try:
-        return Path(thread, "stat").read_bytes().rpartition(b") ")[2][:1]
-    except OSError:
-        return b""
+    return b"".join(_status(thread)[:1])
 
 
 def _core_waits(threads: list[str]) -> dict[str, float]:

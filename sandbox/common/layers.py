@@ -8,6 +8,8 @@ from enum import StrEnum
 from functools import cache
 from typing import Any
 
+from code_review_env.sandbox.common.faults import SandboxError
+
 
 class Layer(StrEnum):
     RLIMITS = "rlimits"
@@ -32,6 +34,15 @@ def available_layers() -> frozenset[Layer]:
             raise  # a passing shortage must not cost a layer for good
         layers.remove(Layer.LANDLOCK)
     return frozenset(layers)
+
+
+def require_layers() -> None:
+    """Raise SandboxError, at once, on a machine that can't confine a repository's code."""
+    if not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers():
+        raise SandboxError(
+            "A repository's code can't be confined here: that needs libseccomp, and Linux 5.13 "
+            "or later with Landlock switched on. gVisor has no Landlock."
+        )
 
 
 def hide_own_memory() -> None:

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 # give way to others. If it raises, the run ends with no result.
 Pacer = Callable[[float], bool]
 
-_NICENESS = 10  # a tenth of the share of a run that doesn't give way
+NICENESS = 10  # a tenth of the share of a run that doesn't give way
 
 _pacer: ContextVar[Pacer] = ContextVar("pacer", default=lambda seconds: False)
 
@@ -23,9 +23,13 @@ def paced_by(pacer: Pacer) -> Iterator[None]:
         _pacer.reset(token)
 
 
+def must_give_way(seconds: float) -> bool:
+    return _pacer.get()(seconds)
+
+
 def keep_pace(seconds: float, pids: Iterable[int] = ()) -> None:
     """Of a run that has these processes."""
-    for pid in pids if _pacer.get()(seconds) else ():
+    for pid in pids if must_give_way(seconds) else ():
         with suppress(OSError):
             for thread in os.listdir(f"/proc/{pid}/task"):
-                os.setpriority(os.PRIO_PROCESS, int(thread), _NICENESS)
+                os.setpriority(os.PRIO_PROCESS, int(thread), NICENESS)

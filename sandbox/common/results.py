@@ -3,7 +3,7 @@
 import os
 import re
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -43,7 +43,10 @@ class _Record(BaseModel):
     probes: frozenset[int]
 
 
-def result_of(ended: Ended, run: Run, checkout: Checkout, scratch: Path) -> Result:
+def result_of(
+    ended: Ended, run: Run, checkout: Checkout, scratch: Path, shown: Mapping[str, str] = {}
+) -> Result:
+    """`shown` has more paths to hide, each with what is shown for it."""
     stopped = ended.stopped
     if not stopped and os.WIFSIGNALED(ended.status):
         stopped = f"It crashed: {signal.strsignal(os.WTERMSIG(ended.status))}."
@@ -62,7 +65,10 @@ def result_of(ended: Ended, run: Run, checkout: Checkout, scratch: Path) -> Resu
     tests = {name: test._replace(probes=frozenset(probes[name])) for name, test in tests.items()}
     if running:
         tests[running] = TestResult(running, "unfinished")
-    output = _anonymous(_ends_of(ended.output).decode(errors="replace"), checkout, scratch)
+    output = _ends_of(ended.output).decode(errors="replace")
+    for path, name in shown.items():
+        output = output.replace(path, name)
+    output = _anonymous(output, checkout, scratch)
     failed = bool(ended.status or stopped)
     if run.tests:
         failed |= bool(running) or "failed" in heard or "ended" not in heard

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
-_LANDLOCK_RESTRICT_SELF = 446
+_LANDLOCK_ADD_RULE, _LANDLOCK_RESTRICT_SELF = 445, 446
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 _CAPABILITY_VERSION = 0x20080522
 
@@ -50,6 +50,12 @@ def confine(
         os.close(listener)
     bpf = plan["filter"].replace(plan["own_pid"], os.getpid().to_bytes(4, sys.byteorder))
     _call(_libc.prctl, _PR_SET_SECCOMP, 2, _program(bpf), 0, 0)
+
+
+def allow(ruleset: int, folder: str, rights: int) -> None:
+    fd = os.open(folder, os.O_PATH)
+    _call(_libc.syscall, _LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
+    os.close(fd)
 
 
 def die_with_parent() -> None:

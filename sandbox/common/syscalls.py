@@ -18,7 +18,7 @@ from code_review_env.sandbox.common.layers import export_filter
 _OWN_PID = 0x3E5A17C9
 OWN_PID = _OWN_PID.to_bytes(4, sys.byteorder)
 
-_FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2 dup3 pipe
+FREE = """read write readv writev pread64 pwrite64 preadv pwritev lseek close dup dup2 dup3 pipe
 pipe2 fstat stat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink
 readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename
 renameat renameat2 link linkat symlink symlinkat ftruncate fsync fdatasync flock sendfile umask mmap
@@ -29,6 +29,7 @@ gettid getuid geteuid getgid getegid getgroups rt_sigaction rt_sigprocmask rt_si
 rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack select pselect6 poll ppoll epoll_create1
 epoll_ctl epoll_wait epoll_pwait eventfd2 sendto recvfrom shutdown getsockname getpeername
 getsockopt"""
+STARTING = ["execve", "arch_prctl", "set_tid_address"]
 
 # CLONE_THREAD and CLONE_FILES. With descriptors of its own, a thread could hide files.
 _THREAD = 0x10000 | 0x400
@@ -65,7 +66,10 @@ def asking_filter() -> bytes:
 
 
 @cache
-def child_filter(landlock_governs_truncate: bool, is_nursery: bool = False) -> bytes:
+def child_filter(
+    landlock_governs_truncate: bool, is_nursery: bool = False, starts: bool = False
+) -> bytes:
+    """With `starts`, it may become another program, if Landlock lets it execute one."""
     import pyseccomp
     from pyseccomp import EQ, MASKED_EQ, Arg
 
@@ -75,7 +79,7 @@ def child_filter(landlock_governs_truncate: bool, is_nursery: bool = False) -> b
         if number_of(name) >= 0:
             rules.add_rule(pyseccomp.ALLOW, name, *conditions)
 
-    for name in _FREE.split() + ["truncate"] * landlock_governs_truncate:
+    for name in FREE.split() + ["truncate"] * landlock_governs_truncate + STARTING * starts:
         allow(name)
     for name, flags in (("open", 1), ("openat", 2)):
         # O_TRUNC empties even a file that is opened for reading, which old Landlock lets pass.

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from code_review_env.sandbox.common.access import syscall
 from code_review_env.sandbox.common.clock import Clock
@@ -73,8 +73,41 @@ def handle_of(pid: int) -> Iterator[int]:
         os.close(handle)
 
 
+class Gauges(Protocol):
+    """What a run has used."""
+
+    clock: Clock
+
+    def excess(self) -> str | None:
+        """The limit that it has passed, other than one of time."""
+
+    def room(self) -> float: ...
+
+    def keep_pace(self, seconds: float) -> None: ...
+
+
+class _OneProcess:
+    def __init__(self, child: Child, limits: Limits) -> None:
+        self._child = child
+        self._inspected = cycle([[child.pid]] * 9 + [[child.pid, *child.nursery]])
+        self.clock = Clock(child.pid, limits.cpu_seconds, limits.wall_seconds)
+
+    def excess(self) -> str | None:
+        return excess(next(self._inspected), self._child.scratch)
+
+    def room(self) -> float:
+        return room_in(self._child.scratch)
+
+    def keep_pace(self, seconds: float) -> None:
+        keep_pace(seconds, [self._child.pid] * (not self._child.is_nursery))
+
+
 def watch(
-    child: Child, limits: Limits, until: int, errands: Mapping[int, Callable[[], bool]]
+    child: Child,
+    limits: Limits,
+    until: int,
+    errands: Mapping[int, Callable[[], bool]],
+    gauges: Gauges | None = None,
 ) -> Heard:
     """Reads what the child says until `until` can be read, or until it passes a limit.
 
@@ -82,13 +115,13 @@ def watch(
     """
     output, records = bytearray(), bytearray()
     streams = {child.output.fileno(): output, child.channel.fileno(): records}
-    clock, poll = Clock(child.pid, limits.cpu_seconds, limits.wall_seconds), select.poll()
+    gauges = gauges or _OneProcess(child, limits)
+    clock, poll = gauges.clock, select.poll()
     for fd in (until, *streams, *errands):
         poll.register(fd, select.POLLIN)
     heard, heard_at, stopped = 0, 0.0, None
-    least_room, told = room_in(child.scratch), 0.0
+    least_room, told = gauges.room(), 0.0
     inspect_at = time.monotonic() + _INSPECTION_SECONDS
-    inspected = cycle([[child.pid]] * 9 + [[child.pid, *child.nursery]])
     while not stopped:
         ready = [fd for fd, _ in poll.poll(_INSPECTION_SECONDS * 1000)]
         if ready == [until]:
@@ -110,13 +143,13 @@ def watch(
         elif clock.wall_used - heard_at > limits.silent_seconds:
             stopped = f"One test took over {limits.silent_seconds:g} s, and the run was stopped."
         elif time.monotonic() >= inspect_at:
-            if too_much := excess(next(inspected), child.scratch):
+            if too_much := gauges.excess():
                 stopped = f"It used more than {too_much}, and was stopped."
-            least_room = min(least_room, room_in(child.scratch))
-            keep_pace(max(0, clock.wall_used - told), [child.pid] * (not child.is_nursery))
+            least_room = min(least_room, gauges.room())
+            gauges.keep_pace(max(0, clock.wall_used - told))
             told = max(told, clock.wall_used)
             inspect_at = time.monotonic() + _INSPECTION_SECONDS
-    seconds, least_room = clock.seconds(), min(least_room, room_in(child.scratch))
+    seconds, least_room = clock.seconds(), min(least_room, gauges.room())
     return Heard(stopped, bytes(output), bytes(records), seconds, least_room)
 
 

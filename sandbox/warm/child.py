@@ -12,24 +12,22 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
-from code_review_env.sandbox.common import protocol
+from code_review_env.sandbox.common import protocol, refusals
 from code_review_env.sandbox.common.records import CHANNEL, PROBES
+from code_review_env.sandbox.common.reproducer import FILENAME, Job, Pause
 from code_review_env.sandbox.common.rights import confine
 from code_review_env.sandbox.warm import descriptors, old_names
 from code_review_env.sandbox.warm.forking import ORDERS, Breeder
 from code_review_env.sandbox.warm.modules import Modules, TooLate
-from code_review_env.sandbox.warm.reproducer import FILENAME, Job, Pause
 
 _RULESET = 4
 _PACKAGE = "code_review_env.sandbox"
-_TRACING = ("sys.settrace", "sys.setprofile", "sys.monitoring.register_callback")
 
 _held_back: dict[str, CodeType] = {}
 
@@ -44,8 +42,7 @@ def prepare() -> None:
     vars(builtins)["__probes__"] = PROBES
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    for name in ("chmod", "utime", "fchmod"):
-        _harmless_in_scratch(name)
+    refusals.pass_in_scratch()
 
 
 def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> NoReturn:
@@ -132,7 +129,7 @@ def _begin(job: Job, modules: Modules) -> None:
     if (code := job["code"]) is not None:
         linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
     if not job["traceable"]:
-        sys.addaudithook(_refuse_tracing)
+        refusals.refuse_tracing()
 
 
 def _become_a_run(breeder: Breeder, job: Job, modules: Modules, beside: ModuleType | None) -> None:
@@ -149,24 +146,6 @@ def _become_a_run(breeder: Breeder, job: Job, modules: Modules, beside: ModuleTy
     except TooLate:
         os._exit(1)
     os.write(CHANNEL, protocol.READY)
-
-
-def _refuse_tracing(event: str, arguments: tuple[object, ...]) -> None:
-    if event in _TRACING:
-        raise RuntimeError("a reproducer may not trace the code")
-
-
-def _harmless_in_scratch(name: str) -> None:
-    """The filter refuses these calls everywhere. So that `shutil.copy` works, they pass there."""
-    refused: Callable[..., None] = getattr(os, name)
-
-    def call(path: Any, *arguments: Any, **options: Any) -> None:
-        place = f"/proc/self/fd/{path}" if isinstance(path, int) else os.fsdecode(path)
-        if not f"{os.path.realpath(place)}/".startswith(f"{tempfile.tempdir}/"):
-            return refused(path, *arguments, **options)
-        os.lstat(place)
-
-    setattr(os, name, call)
 
 
 def _run_script(job: Job, pause: Pause) -> int:

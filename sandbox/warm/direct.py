@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from code_review_env.sandbox.common.records import tell
-from code_review_env.sandbox.warm.reproducer import FILENAME, Job, Pause, empty_module
+from code_review_env.sandbox.common.reproducer import FILENAME, Job, Pause, empty_module
 
 _SET_UP = ("setup", "teardown", "pytest_", "load_tests", "__test__")
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)

@@ -17,7 +17,7 @@ from code_review_env.sandbox.common.arguments import pytest_arguments
 from code_review_env.sandbox.common.checkout import Checkout, remove_folder
 from code_review_env.sandbox.common.faults import Lost, SandboxError
 from code_review_env.sandbox.common.interpreters import Interpreter
-from code_review_env.sandbox.common.layers import Layer, available_layers
+from code_review_env.sandbox.common.layers import require_layers
 from code_review_env.sandbox.common.pacing import keep_pace
 from code_review_env.sandbox.common.results import result_of
 from code_review_env.sandbox.common.runs import (
@@ -58,15 +58,6 @@ for deed, attempt in {canaries!r}.items():
     except (PermissionError, MemoryError, AssertionError):
         pass
 """
-
-
-def require_layers() -> None:
-    """Raise SandboxError, at once, on a machine that can't confine a repository's code."""
-    if not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers():
-        raise SandboxError(
-            "A repository's code can't be confined here: that needs libseccomp, and Linux 5.13 "
-            "or later with Landlock switched on. gVisor has no Landlock."
-        )
 
 
 class WarmRunner:

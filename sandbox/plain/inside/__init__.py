@@ -1,0 +1,1 @@
+"""What runs on the runtime's Python. It is copied into each run's virtual environment."""
