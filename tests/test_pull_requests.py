@@ -21,8 +21,8 @@ from code_review_env.evaluation.episodes import classic_episodes
 from code_review_env.graders import easy_grader, hard_grader, medium_grader
 from code_review_env.graders.findings import Claim, grade_pull_request
 from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.common import layers
 from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
-from code_review_env.sandbox.warm import runner
 from code_review_env.tasks import open_pack
 
 PRICES = "shop/prices.py"
@@ -391,7 +391,7 @@ def test_the_server_warms_the_sandbox_unasked(monkeypatch):
 def test_a_machine_that_cannot_run_it_serves_the_rest(cause, monkeypatch, tmp_path):
     monkeypatch.setattr(REPOSITORY_SANDBOX, "proved", False)
     if cause == "Landlock":
-        monkeypatch.setattr(runner, "available_layers", frozenset)
+        monkeypatch.setattr(layers, "available_layers", frozenset)
     else:
         monkeypatch.setattr(REPOSITORY_SANDBOX, "_root", None)
         monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
