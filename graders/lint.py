@@ -180,7 +180,7 @@ class _RuffServer:
         answer = self._ask("textDocument/diagnostic", textDocument=_DOCUMENT)
         if "error" in answer:  # a panic that the server caught
             return None
-        return sorted(map(_finding, answer["result"]["items"]))
+        return sorted(map(_violation, answer["result"]["items"]))
 
     def close(self) -> int:
         self._process.kill()

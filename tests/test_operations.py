@@ -250,8 +250,8 @@ def test_health_fails_while_the_sandbox_is_unproven_and_review_still_works(http,
     def fail():
         raise SandboxError("use Docker")
 
-    monkeypatch.setattr(SANDBOX, "proved", False)
-    monkeypatch.setattr(SANDBOX, "prove", fail)
+    monkeypatch.setattr(SANDBOX, "has_passed_self_test", False)
+    monkeypatch.setattr(SANDBOX, "self_test", fail)
     assert (http.get("/health").status_code, http.get("/health").json()) == (
         503,
         {"detail": "use Docker"},

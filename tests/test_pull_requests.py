@@ -331,7 +331,7 @@ def test_a_broken_sandbox_is_an_error_whatever_the_label(env, task_id, monkeypat
 
     env.reset(pack="shop", task_id=task_id)
     with monkeypatch.context() as patch, pytest.raises(ServerError, match="out of order"):
-        patch.setattr(REPOSITORY_SANDBOX, "prove", fail)
+        patch.setattr(REPOSITORY_SANDBOX, "self_test", fail)
         env.step(changes(at(4, TOTAL.witness)))
     assert env.state().step_count == 0 and env.step(APPROVE).done
 
