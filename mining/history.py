@@ -24,7 +24,15 @@ _TRAILER = re.compile(
 )
 _ADDRESS = re.compile(r" ?<?\b[\w.+-]{1,64}@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b>?")
 _MESSAGE_CHARS = 4000
-_SYMBOLIC_LINK = "120000"
+_SYMBOLIC_LINK, _SUBMODULE = "120000", "160000"
+# In place of the user's, so that everyone reads the same. Whoever names a bare repository means it.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "safe.bareRepository=all",
+    "i18n.logOutputEncoding=UTF-8",
+    "diff.algorithm=myers",
+    "diff.indentHeuristic=true",
+)
 
 
 class Unusable(UserError):
@@ -43,7 +51,7 @@ class History:
     """One process's reader of a repository. It isn't for sharing between threads."""
 
     def __init__(self, folder: Path) -> None:
-        self._command = ["git", "-C", str(folder), "-c", "core.fsmonitor=false"]
+        self._command = ["git", "-C", str(folder), *(w for s in _SETTINGS for w in ("-c", s))]
         self._environment = _environment(folder)
         self._objects: subprocess.Popen[bytes] | None = None
         self._changed: dict[str, list[str]] = {}
@@ -86,9 +94,8 @@ class History:
     def changed_paths(self, commit: Commit) -> list[str]:
         if commit.sha not in self._changed:
             trees = (*commit.parents[:1], commit.sha)
-            listed = self.git(
-                "diff-tree", "-r", "-z", "--name-only", "--no-commit-id", *trees, "--"
-            )
+            options = ("-r", "-z", "--name-only", "--no-commit-id", "--ignore-submodules=all")
+            listed = self.git("diff-tree", *options, *trees, "--")
             self._changed[commit.sha] = listed.split("\0")[:-1]
         return self._changed[commit.sha]
 
@@ -99,7 +106,7 @@ class History:
             "-M",
             "--first-parent",
             "--no-textconv",
-            "--ignore-revs-file=",
+            "--no-ignore-revs-file",  # an empty name would clear the list only after reading it
             "--porcelain",
         )
         return set(
@@ -124,7 +131,7 @@ class History:
             about, path = entry.split("\t", 1)
             mode, _, id_, size = about.split()
             is_there = size.isdecimal()  # as a submodule isn't, or a file that a mirror left out
-            if not is_there and path.endswith(".py"):
+            if not is_there and mode != _SUBMODULE and path.endswith(".py"):
                 raise Unusable("It is a partial clone. Clone it again, with no --filter.")
             if is_there and int(size) <= FILE_BYTES and _is_plain(path):
                 (links if mode == _SYMBOLIC_LINK else ids)[path] = id_
@@ -223,6 +230,7 @@ def _environment(folder: Path) -> dict[str, str]:
         "GIT_NO_LAZY_FETCH": "1",
         "GIT_ALLOW_PROTOCOL": "",
         "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_GRAFT_FILE": "",
         "GIT_LITERAL_PATHSPECS": "1",
     }
 
