@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from code_review_env.graders.wording import Phrase, names_in, phrases_in, tokens_of, words_of
+from code_review_env.repositories.diffs import parse_diff
 
 # As the generator ends an explanation. It joins a statement's lines with spaces.
 _CORRECTION = re.compile(r"(?:^|\s)`(.+?)` should be `(.+)`\.?$|\bSee `(.+)`\.?$")
@@ -87,14 +88,14 @@ def _beside(at: list[Line], lines: list[Line]) -> frozenset[str]:
 
 
 def _lines_of(diff: str) -> list[Line]:
-    lines, function = [], ""
-    for line in diff.split("\n"):
-        if line.startswith(("+++ ", "--- ", "@@")):
-            function = ""
-        elif tokens := tokens_of(line[1:]):
-            if defined := _DEFINITION.match(line, 1):
-                function = defined[1].casefold()
-            lines.append(Line(line[0], tokens, names_in(tokens), function))
+    lines = []
+    for hunk in (hunk for file in parse_diff(diff) for hunk in file.hunks):
+        function = ""
+        for mark, text, *_ in hunk.lines:
+            if mark and (tokens := tokens_of(text)):
+                if defined := _DEFINITION.match(text):
+                    function = defined[1].casefold()
+                lines.append(Line(mark, tokens, names_in(tokens), function))
     return lines
 
 

@@ -81,7 +81,7 @@ def is_plausible(candidate: Candidate, sound: str, faulty: str) -> bool:
 def _omissions(change: Change, path: str, source: Source) -> Iterator[Candidate]:
     if sum(map(len, change.hunks.values())) < 2:
         return
-    before = split_lines(change.base.text(path))
+    before = split_lines(change.before(path))
     for old, new in change.hunks[path]:
         function = function_at(source, new.start + 1 if new else new.start)
         if function is None or max(len(old), len(new)) > _MOST_OMITTED_LINES:

@@ -9,13 +9,16 @@ from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project, too_large
 from code_review_env.parsing import first_line
 from code_review_env.repositories.edits import Hunk, hunks, split_lines, tree_diff
-from code_review_env.repositories.layout import is_source
+from code_review_env.repositories.layout import Layout
+from code_review_env.repositories.renames import renames
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.tasks.field_types import Difficulty
 
 DIFF_CHARS = 60_000
 DIFF_FILES = 30
 SOURCE_LINES = 500
+
+_NO_SOURCE = "changes no Python source"
 
 
 class Skip(Exception):
@@ -28,22 +31,37 @@ class Change:
     def __init__(self, project: Project, commit: Commit) -> None:
         if not commit.parents:
             raise Skip("is the first")
-        if not any(map(is_source, project.history.changed_paths(commit))):
-            raise Skip("changes no Python source")
+        changed = [path for path in project.history.changed_paths(commit) if path.endswith(".py")]
+        if not changed:
+            raise Skip(_NO_SOURCE)
         base, head = project.tree(commit.parents[0]), project.tree(commit.sha)
-        paths = base.differences(head)
-        if len(paths) > DIFF_FILES or too_large(head) or too_large(base):
+        self.layout = Layout(head)
+        if not any(map(self.layout.is_source, changed)):
+            raise Skip(_NO_SOURCE)
+        if _changed_files(base, head) > DIFF_FILES or too_large(head) or too_large(base):
             raise Skip("is too large")
+        paths = base.differences(head)
         self.base, self.head = (_with_plain_lines(tree, paths) for tree in (base, head))
-        self.hunks: dict[str, list[Hunk]] = {
-            path: hunks(split_lines(self.base.text(path)), split_lines(self.head.text(path)))
+        self._renames = renames(self.base, self.head)
+        compared = {
+            path: hunks(split_lines(self.before(path)), split_lines(self.head.text(path)))
             for path in self.base.differences(self.head)
-            if is_source(path)
+            if self.layout.is_source(path) and path not in self._renames.values()
+        }
+        self.hunks: dict[str, list[Hunk]] = {
+            path: found for path, found in compared.items() if found or path not in self._renames
         }
         self.size = sum(max(map(len, hunk)) for found in self.hunks.values() for hunk in found)
         if self.size > SOURCE_LINES or len(tree_diff(self.base, self.head)) > DIFF_CHARS:
             raise Skip("is too large")
         self.title, self.description = project.history.title_and_description(commit)
+
+    def old_path(self, path: str) -> str:
+        return self._renames.get(path, path)
+
+    def before(self, path: str) -> str:
+        """The text in base of a file of head, under whatever name it had."""
+        return self.base.text(self.old_path(path))
 
     @property
     def difficulty(self) -> Difficulty:
@@ -81,6 +99,13 @@ def function_at(source: Source | None, *lines: int) -> Function | None:
     """The one around the first of these lines that is in any."""
     found = [node for _, node in functions(source.tree)] if source else []
     return next((node for line in lines for node in found if line in lines_of(node)), None)
+
+
+def _changed_files(base: Tree, head: Tree) -> int:
+    """One that is renamed counts once, and only if its text changed too."""
+    renamed = renames(base, head)
+    unchanged = sum(base.ids[was] == head.ids[path] for path, was in renamed.items())
+    return len(base.differences(head)) - len(renamed) - unchanged
 
 
 def _with_plain_lines(tree: Tree, paths: list[str]) -> Tree:

@@ -2,12 +2,11 @@
 
 import re
 import threading
-from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Protocol
 
 from cachetools import LRUCache, cached
 
+from code_review_env.mining.settings import RepositorySettings
 from code_review_env.repositories.declared_layout import ignored_by_conftest
 from code_review_env.repositories.layout import (
     BENCHMARKS,
@@ -23,24 +22,15 @@ _BENCHMARK = re.compile(rf"/{BENCHMARKS}(/|\.py$)")
 _DATA = re.compile(r"test.*/((\w+_|test)?data|fixtures|examples?|samples?)/")
 
 
-class Choices(Protocol):
-    """The part of a repository's settings that is read here. Paths win when there are any."""
-
-    @property
-    def roots(self) -> Sequence[str]: ...
-    @property
-    def tests(self) -> Sequence[str]: ...
-
-
-def layout(tree: Tree, settings: Choices) -> Layout:
+def layout(tree: Tree, settings: RepositorySettings) -> Layout:
     return Layout(tree, settings.roots, settings.tests)
 
 
-def roots(tree: Tree, settings: Choices) -> tuple[str, ...]:
+def roots(tree: Tree, settings: RepositorySettings) -> tuple[str, ...]:
     return layout(tree, settings).roots
 
 
-def test_files(tree: Tree, settings: Choices) -> list[str]:
+def test_files(tree: Tree, settings: RepositorySettings) -> list[str]:
     """Those that pytest would collect. With no settings for it, also those of other runners."""
     found = layout(tree, settings)
     pytest = found.pytest

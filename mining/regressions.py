@@ -99,8 +99,10 @@ class _Search:
         blamed, in_git = set(), self._project.history.tree(self._parent)
         for path, found in self._fix.hunks.items():
             lines = {n + 1 for old, _ in found for n in old or [old.start - 1] if n >= 0}
-            if lines and path in in_git:  # and is not one that a build would write
-                blamed |= self._project.history.blame(self._parent, path, sorted(lines))
+            if (
+                lines and (was := self._fix.old_path(path)) in in_git
+            ):  # not a file that a build writes
+                blamed |= self._project.history.blame(self._parent, was, sorted(lines))
         # A small fix touches only faulty lines. A larger one must be shown to mend the commit.
         is_small = self._fix.size <= _SMALL_FIX_LINES
         suspects = (commit for commit in self._commits if commit.sha in blamed)
@@ -129,7 +131,7 @@ def _moved_back(fix: Change, tree: Tree) -> Iterator[LineEdit]:
     for path, found in fix.hunks.items():
         if path not in tree or path not in fix.head:
             continue
-        before, after = split_lines(fix.base.text(path)), split_lines(fix.head.text(path))
+        before, after = split_lines(fix.before(path)), split_lines(fix.head.text(path))
         drift = hunks(before, split_lines(tree.text(path)))
         for old, new in found:
             if any(d.old.start < old.stop and old.start < d.old.stop for d in drift):

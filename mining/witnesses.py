@@ -56,7 +56,7 @@ def new_tests(change: Change) -> Iterator[Definition]:
             if (
                 node.name.startswith("test")
                 and source
-                and source.of(node) not in change.base.text(path)
+                and source.of(node) not in change.before(path)
             ):
                 yield test
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from code_review_env.repositories.diffs import NO_FILE, parse_diff
+from code_review_env.repositories.renames import renames
 from code_review_env.repositories.snapshots import Tree
 
 _CONTEXT_LINES = 3
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _HEADING = re.compile(r"\s*(async def|def|class) ")
-_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 
 
 class LineEdit(NamedTuple):
@@ -73,8 +74,11 @@ def edited(tree: Tree, edits: Iterable[LineEdit]) -> dict[str, str]:
     return {path: "".join(lines) for path, lines in files.items()}
 
 
-def tree_diff(old: Tree, new: Tree) -> str:
-    return "".join(line for path in old.differences(new) for line in _file_diff(path, old, new))
+def tree_diff(old: Tree, new: Tree, follows_renames: bool = True) -> str:
+    """Older packs show a renamed file as one that is deleted and one that is new."""
+    was = renames(old, new) if follows_renames else {}
+    paths = sorted({*old.differences(new)} - {*was.values()})
+    return "".join(line for p in paths for line in _file_diff(was.get(p, p), p, old, new))
 
 
 def is_binary(data: bytes) -> bool:
@@ -94,30 +98,26 @@ def changed_lines(diff: str) -> dict[str, list[int]]:
 
 
 def _marked_lines(diff: str) -> Iterator[tuple[str, Added]]:
-    """Of a `tree_diff`, but for the files that it deletes."""
-    path, number = "", 0
-    for line in split_lines(diff):
-        if line.startswith("diff --git "):
-            path, number = "", 0
-        elif not number and line.startswith("+++ b/"):
-            path = line[6:-1]
-        elif hunk := _HUNK.match(line):
-            number = max(1, int(hunk[1]))
-        elif path and number:
-            if line[0] in "+-":
-                yield line[0], Added(path, number, line[1:-1])
-            number += line[0] in "+ "
+    """But for the files that it deletes."""
+    for file in parse_diff(diff):
+        for line in () if file.is_deleted else file.lines:
+            if line.mark != " ":
+                yield line.mark, Added(file.path, max(1, line.new), line.text)
 
 
-def _file_diff(path: str, old: Tree, new: Tree) -> Iterator[str]:
-    yield f"diff --git a/{path} b/{path}\n"
-    if path not in old or path not in new:
+def _file_diff(was: str, path: str, old: Tree, new: Tree) -> Iterator[str]:
+    yield f"diff --git a/{was} b/{path}\n"
+    if was != path:
+        yield f"rename from {was}\nrename to {path}\n"
+        if old.ids[was] == new.ids[path]:
+            return
+    elif path not in old or path not in new:
         yield f"{'new' if path in new else 'deleted'} file mode 100644\n"
-    names = [f"{side}/{path}" if path in t else "/dev/null" for side, t in zip("ab", (old, new))]
-    if is_binary(old.get(path, b"")) or is_binary(new.get(path, b"")):
+    names = f"a/{was}" if was in old else NO_FILE, f"b/{path}" if path in new else NO_FILE
+    if is_binary(old.get(was, b"")) or is_binary(new.get(path, b"")):
         yield f"Binary files {names[0]} and {names[1]} differ\n"
         return
-    before, after = split_lines(old.text(path)), split_lines(new.text(path))
+    before, after = split_lines(old.text(was)), split_lines(new.text(path))
     groups: list[list[Hunk]] = []
     for hunk in hunks(before, after):
         if not groups or hunk.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT_LINES:

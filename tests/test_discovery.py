@@ -2,16 +2,16 @@
 
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 
 from code_review_env.mining import discovery
+from code_review_env.mining.settings import RepositorySettings
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 
 TEST = "def test_it():\n    pass\n"
-NO_SETTINGS = SimpleNamespace(roots=(), tests=())
+NO_SETTINGS = RepositorySettings()
 PLACES = """tests/test_a.py tests/b_test.py tests/check_c.py tests/old/test_d.py qa/test_h.py
 tests/dist/test_e.py tests/metadata/test_workbench.py shop/tests/test_f.py
 shop/deep/tests/test_g.py"""
@@ -60,7 +60,7 @@ def test_with_no_settings_for_pytest_the_tests_of_other_runners_are_found():
 def test_a_users_settings_win():
     files = {"pytest.ini": "[pytest]\ntestpaths = tests", "tests/test_a.py": TEST}
     tree = tree_of(files | {"scripts/smoke.py": TEST}, "src/a/__init__.py tools/b/__init__.py")
-    chosen = SimpleNamespace(roots=("./tools/",), tests=("scripts/smoke.py",))
+    chosen = RepositorySettings(roots=("./tools/",), tests=("scripts/smoke.py",))
     assert discovery.roots(tree, chosen) == ("tools", "")
     assert discovery.test_files(tree, chosen) == ["scripts/smoke.py"]
     assert discovery.layout(tree, chosen).is_source("tools/b/__init__.py")

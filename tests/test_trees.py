@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from code_review_env.errors import UserError
+from code_review_env.repositories.diffs import parse_diff
 from code_review_env.repositories.edits import (
     LineEdit,
     added_lines,
@@ -20,6 +21,7 @@ from code_review_env.repositories.edits import (
     split_lines,
     tree_diff,
 )
+from code_review_env.repositories.renames import renames
 from code_review_env.repositories.snapshots import (
     Archive,
     DamagedArchive,
@@ -57,11 +59,11 @@ def versions(draw):
 
 
 @settings(max_examples=40)
-@given(files, files, versions())
-def test_git_applies_a_diff(old, new, pair):
-    old, new = old | {"v.py": pair[0].encode()}, new | {"v.py": pair[1].encode()}
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+@given(files, files, versions(), st.sampled_from(["v.py", "b/re named.py"]))
+def test_git_applies_a_diff(old, new, pair, name):
+    old, new = old | {"v.py": pair[0].encode()}, new | {name: pair[1].encode()}
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
         for path, data in old.items():
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_bytes(data)
@@ -93,6 +95,32 @@ def test_changed_lines_are_those_added_and_those_where_others_were_cut(path, pai
     assert added_lines(diff) == added
     changed = sorted({n + 1 for span in spans for n in span or [span.start]})
     assert changed_lines(diff) == ({path: changed} if spans else {})
+
+
+@settings(max_examples=25)
+@given(paths, versions())
+def test_a_renamed_file_shows_only_its_changed_lines(path, pair):
+    old, new = (("kept\n" * 200 + text).encode() for text in pair)
+    in_place = tree_diff(tree_of({path: old}), tree_of({path: new}))
+    diff = tree_diff(tree_of({"was b/it": old}), tree_of({path: new}))
+    assert diff.partition("\n@@")[2] == in_place.partition("\n@@")[2]
+    assert changed_lines(diff) == changed_lines(in_place)
+    assert [(file.renamed_from, file.path) for file in parse_diff(diff)] == [("was b/it", path)]
+
+
+def test_only_files_that_are_alike_count_as_renamed():
+    old = {"a/__init__.py": b"", "a/x.py": b"1\n2\n3\n", "a/y.py": b"7\n8\n9\n", "empty": b""}
+    new = {"b/__init__.py": b"", "b/z.py": b"1\n2\n4\n", "b/y.py": b"7\n5\n6\n", "void": b""}
+    assert renames(tree_of(old), tree_of(new)) == {
+        "b/__init__.py": "a/__init__.py",
+        "b/z.py": "a/x.py",
+    }
+
+
+@given(st.lists(st.sampled_from([*LINES, "+++ b/x", "diff --git a/x b/x", "+a", "-b", "\r"])))
+def test_any_text_is_parsed(lines):
+    for file in parse_diff("\n".join(lines)):
+        assert all(line.mark + line.text in lines or line.mark == " " for line in file.lines)
 
 
 def test_a_binary_file_is_named_and_not_shown():

@@ -85,7 +85,8 @@ class PullRequestSpec(Spec[PullRequestTask]):
                 result.faults += faults
                 return
             task.archive.verify(task.base, task.mended)
-            if task.diff != tree_diff(task.tree("base"), task.tree("head")):
+            trees = task.tree("base"), task.tree("head")
+            if task.diff not in (tree_diff(*trees, renames) for renames in (True, False)):
                 result.faults.append("its diff is not that of its trees")
             oracle = [Claim(d.path, d.lines[0], d.witness) for d in task.defects]
             verdict = grade_pull_request(task, "request_changes", oracle)

@@ -1,13 +1,12 @@
 """A diff as rows to show, with notes on their lines in head."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-_FILE = re.compile(r"diff --git a/(.*) b/\1$")
-_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
-_KINDS = {"+": "added", "-": "removed", " ": "same"}
+from code_review_env.repositories.diffs import FileDiff, parse_diff
+
+_KINDS = {"+": "added", "-": "removed", " ": "same", "": "hunk"}
 
 
 class Note(NamedTuple):
@@ -35,7 +34,7 @@ class File:
 
 def annotated(diff: str, notes: Sequence[Note] = ()) -> list[File]:
     """The diff's files, and then any others that have a note."""
-    files = {file.path: file for file in _files(diff)}
+    files = {file.path: File(file.path, [*_rows(file)]) for file in parse_diff(diff)}
     for note in notes:
         file = files.setdefault(note.path, File(note.path))
         rows = [row for row in file.rows if row.number in note.lines]
@@ -46,24 +45,10 @@ def annotated(diff: str, notes: Sequence[Note] = ()) -> list[File]:
     return list(files.values())
 
 
-def _files(diff: str) -> Iterator[File]:
-    for part in re.split(r"^(?=diff --git )", diff, flags=re.MULTILINE):
-        first, *lines = part.removesuffix("\n").split("\n")
-        if named := _FILE.match(first):
-            yield File(named[1], list(_rows(lines)))
-
-
-def _rows(lines: Sequence[str]) -> Iterator[Row]:
-    number = None
-    for line in (line.removesuffix("\r") for line in lines):
-        if hunk := _HUNK.match(line):
-            number = int(hunk[1])
-            yield Row("hunk", line)
-        elif number is None or line[:1] not in _KINDS:
-            if not line.startswith(("--- ", "+++ ")):
-                yield Row("hunk", line)
-        elif line[0] == "-":
-            yield Row("removed", line)
-        else:
-            yield Row(_KINDS[line[0]], line, number)
-            number += 1
+def _rows(file: FileDiff) -> Iterator[Row]:
+    yield from (Row("hunk", remark) for remark in file.remarks)
+    for hunk in file.hunks:
+        yield Row("hunk", hunk.heading)
+        for mark, text, _, number in hunk.lines:
+            in_head = number if mark in ("+", " ") else None
+            yield Row(_KINDS[mark], mark + text.removesuffix("\r"), in_head)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from code_review_env.environments.blind.classifier import Classifier
 from code_review_env.graders.comments import naming_comment
+from code_review_env.repositories.diffs import parse_diff
 from code_review_env.tasks import ReviewTask
 from code_review_env.tasks.field_types import SEVERITIES, ActionType, Severity
 from code_review_env.tasks.hints import has_tests, risk_hints, touches_auth
@@ -113,5 +114,5 @@ def usual_severity(tasks: Sequence[ReviewTask]) -> Severity:
 
 
 def _changed_lines(task: ReviewTask) -> list[str]:
-    lines = task.diff.split("\n")
-    return [x for x in lines if x.startswith(("+", "-")) and not x.startswith(("+++ ", "--- "))]
+    lines = (line for file in parse_diff(task.diff) for line in file.lines)
+    return [line.mark + line.text for line in lines if line.mark != " "]

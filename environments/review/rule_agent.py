@@ -5,7 +5,7 @@ import re
 
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.models import CodeReviewAction, Diff
-from code_review_env.repositories.diffs import read_diff
+from code_review_env.repositories.diffs import parse_diff, read_diff
 from code_review_env.tasks.weaknesses import weaknesses
 
 # What a grep-minded reviewer looks for in the added lines.
@@ -26,8 +26,8 @@ _TELLTALES = {
 
 
 def review(diff: Diff) -> CodeReviewAction:
-    lines = diff.diff_text.splitlines()
-    added = "\n".join(line[1:] for line in lines if line[:1] == "+" and line[:3] != "+++")
+    lines = (line for file in parse_diff(diff.diff_text) for line in file.lines)
+    added = "\n".join(line.text for line in lines if line.mark == "+")
     for name, pattern in _TELLTALES.items():
         if re.search(pattern, added):
             weakness = weaknesses()[name]

@@ -1,7 +1,7 @@
 """Code, diffs and descriptions as escaped HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import unified_diff
 from functools import lru_cache
 from math import inf
@@ -12,14 +12,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from code_review_env.repositories.diffs import DiffHunk, parse_diff
+
 # Lexing and diffing take quadratic time on contrived input.
 _MOST_COLOURED_CHARS = 12_000
 _MOST_COLOURED_IN_A_PACK = 200_000  # whose text no visitor wrote
 _LINES_AROUND = 4
 _MOST_COMPARED_LINES = 600
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-_GIT_HEADING = re.compile(r"diff --git a/(.+) b/\1")
 _LANGUAGES = {"py": "python", "pyi": "python", "toml": "toml", "json": "json", "ini": "ini"}
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _WRAPPED_LINE = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\.)")
@@ -37,6 +37,7 @@ class File(NamedTuple):
     path: str
     lines: list[Line]
     is_deleted: bool = False
+    renamed_from: str = ""
 
 
 def prose(text: str) -> Markup:
@@ -57,37 +58,14 @@ def coloured(code: str, language: str = "python", most: int = _MOST_COLOURED_CHA
 @lru_cache(maxsize=32)
 def diff_files(diff: str, most: int = _MOST_COLOURED_IN_A_PACK) -> list[File]:
     """Of a valid unified diff. The list is shared, so don't change it."""
-    files: list[File] = []
-    lines = iter(diff.replace("\r\n", "\n").split("\n"))
-    old_path, is_announced = "", False
-    for line in lines:
-        if both := _GIT_HEADING.fullmatch(line):  # all that an empty or binary file has
-            files.append(File(both[1], []))
-            is_announced = True
-        elif line.startswith("deleted file"):
-            files[-1:] = [file._replace(is_deleted=True) for file in files[-1:]]
-        elif line.startswith("--- "):
-            old_path = line[4:].strip().removeprefix("a/")
-        elif line.startswith("+++ "):
-            is_deleted = (path := line[4:].strip().removeprefix("b/")) == "/dev/null"
-            files[len(files) - is_announced :] = [
-                File(old_path if is_deleted else path, [], is_deleted)
-            ]
-            is_announced = False
-        elif hunk := _HUNK.match(line):
-            old, old_count, new, new_count = (int(number or 1) for number in hunk.groups())
-            body = []
-            while old_count > 0 or new_count > 0:
-                marked = next(lines, "") or " "
-                if marked[0] in _KINDS:
-                    body.append(marked)
-                    old_count -= marked[0] != "+"
-                    new_count -= marked[0] != "-"
-            if (shown := files[-1].lines) or line[hunk.end() :].strip():
-                shown.append(Line("gap", escape(f"⋯ {line[hunk.end() :].strip()}".strip())))
-            shown += _numbered(
-                body, old, new, _language(files[-1].path), most * (len(diff) <= most)
-            )
+    files = []
+    for file in parse_diff(diff.replace("\r\n", "\n")):
+        shown: list[Line] = []
+        for hunk in file.hunks:
+            if shown or hunk.place.strip():
+                shown.append(Line("gap", escape(f"⋯ {hunk.place.strip()}".strip())))
+            shown += _numbered(hunk, _language(file.path), most * (len(diff) <= most))
+        files.append(File(file.path, shown, file.is_deleted, file.renamed_from))
     return files
 
 
@@ -135,16 +113,18 @@ def _language(path: str) -> str:
     return _LANGUAGES.get(path.rpartition(".")[2], "text")
 
 
-def _numbered(body: list[str], old: int, new: int, language: str, most: int) -> list[Line]:
-    def side(without: str) -> list[Markup]:
-        """Lexed whole, since a string can span lines."""
-        code = "\n".join(line[1:] for line in body if line[0] != without)
-        return coloured(code, language, most).split("\n")
+def _numbered(hunk: DiffHunk, language: str, most: int) -> list[Line]:
+    body = [line for line in hunk.lines if line.mark]
 
-    before, after = enumerate(side("+"), old), enumerate(side("-"), new)
+    def side(without: str) -> Iterator[Markup]:
+        """Lexed whole, since a string can span lines."""
+        code = "\n".join(line.text for line in body if line.mark != without)
+        return iter(coloured(code, language, most).split("\n"))
+
+    before, after = side("+"), side("-")
     lines = []
-    for mark in (line[0] for line in body):
-        was = next(before) if mark != "+" else (None, Markup())
-        now = next(after) if mark != "-" else (None, was[1])
+    for mark, _, old, new in body:
+        was = (old, next(before)) if mark != "+" else (None, Markup())
+        now = (new, next(after)) if mark != "-" else (None, was[1])
         lines.append(Line(_KINDS[mark], now[1], was[0], now[0]))
     return lines
