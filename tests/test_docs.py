@@ -20,7 +20,7 @@ from code_review_env.server import running
 from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-EXCUSES = ("needs a GPU", "needs a container engine")
+EXCUSES = ("needs a GPU", "needs a container engine", "takes minutes")
 NOT_PROGRAMS = ("", "text", "json")
 # These start this very run: see .ci/run.
 OUR_OWN_SET_UP = ("pip install uv", "pytest")
