@@ -9,7 +9,7 @@ from typing import Any
 # Modules that kept their names, by their old and their new package.
 _MOVED = {
     ("authoring.mining", "mining"): (
-        "candidates changes coverage doctests fairness history metadata places project "
+        "candidates changes coverage doctests fairness history metadata places "
         "regressions requirements siblings store trials witnesses"
     ),
     ("environments", "environments.episodes"): (
@@ -37,6 +37,7 @@ _HOMES = {
     "authoring.classifier": ("environments.blind.classifier",),
     "authoring.mine": ("mining.miner",),
     "authoring.mining": ("mining",),
+    "authoring.mining.project": ("mining.project", "mining.suites", "mining.released"),
     "environments.reading": ("environments.episodes.reading",),
     "evaluation.answers": ("environments.episodes.answers",),
     "evaluation.rollouts": ("training.rollouts", "training.released"),

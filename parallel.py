@@ -39,15 +39,25 @@ def process_map_unordered(
     function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Result]:
     """Gives each result as soon as it is there, so that the caller can save it."""
-    pool = _process_pool()
-    try:
-        yield from (
-            done.result() for done in as_completed([pool.submit(function, i) for i in items])
-        )
-    except BaseException:
-        pool.shutdown(kill_workers=True)
-        raise
-    pool.shutdown()
+    with Workers() as workers:
+        yield from workers.map_unordered(function, items)
+
+
+class Workers:
+    """Processes that serve several maps, and so keep what they have cached. They start on use."""
+
+    def __enter__(self) -> "Workers":
+        self._pool = _process_pool()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self._pool.shutdown(kill_workers=error is not None)
+
+    def map_unordered(
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        for done in as_completed([self._pool.submit(function, item) for item in items]):
+            yield done.result()
 
 
 def _process_pool() -> Any:

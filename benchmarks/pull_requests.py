@@ -1,7 +1,7 @@
-"""Times `pr` beside cold Python processes, on a mined pack or git folders of your choice.
+"""Times `pr` beside cold Python processes, on a mined pack of your choice.
 
-uv run python benchmarks/pull_requests.py [proof] [run_python] [mining] [sessions] [load] [size]
-    [--pack FOLDER] [--repo FOLDER]...
+uv run python benchmarks/pull_requests.py [proof] [run_python] [sessions] [load] [size]
+    [--pack FOLDER]
 """
 
 import argparse
@@ -24,11 +24,6 @@ from harness import chosen_parts, footprint, seconds
 
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.proof import Attempt, Proof, prove, settle
-from code_review_env.mining.candidates import candidates
-from code_review_env.mining.changes import Change, Skip
-from code_review_env.mining.history import history_of
-from code_review_env.mining.project import Project, survey
-from code_review_env.mining.trials import Trials
 from code_review_env.parallel import thread_map
 from code_review_env.repositories.workspace import BESIDE
 from code_review_env.tasks import open_pack
@@ -116,39 +111,6 @@ def run_python(arguments) -> None:
             ours = typical_seconds(partial(head.run, head.code_run(code)), 7)
             pairs.append((ours, theirs))
     report("run_python", pairs)
-
-
-def mining(arguments) -> None:
-    """All the trials of a commit's candidates, for each one tried, against its whole suite."""
-    pairs, with_coverage = [], []
-    for folder in (folder.resolve() for folder in arguments.repo):
-        commits = history_of(folder).commits(60)
-        project = Project(folder.name, folder, 0, survey(folder.name, folder, commits))
-        for ours, covering, theirs in islice(timed_commits(project, commits[::-1]), 3):
-            pairs.append((ours, theirs))
-            with_coverage.append((ours + covering, theirs))
-    if pairs:
-        report("mining, for each candidate", pairs)
-        report("the same, with the commit's one run for coverage", with_coverage)
-
-
-def timed_commits(project, commits):
-    for commit in commits:
-        try:
-            change = Change(project, commit)
-            if not (possible := candidates(change)):
-                continue
-            workspace, started = project.workspace(change.head), time.perf_counter()
-            trials = Trials(change, workspace)
-        except Skip:
-            continue
-        covered = time.perf_counter()
-        list(islice(trials.caught(possible, random.Random(0)), 3))
-        if trials.tries:
-            ours = (time.perf_counter() - covered) / trials.tries
-            cold = ColdPython(change.head, workspace.setup, project.survey.requirements)
-            theirs = typical_seconds(partial(cold.pytest, workspace.test_files), 1)
-            yield ours, (covered - started) / trials.tries, theirs
 
 
 def sessions(arguments) -> None:
@@ -250,8 +212,7 @@ def size(arguments) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pack", default="projects")
-    parser.add_argument("--repo", type=Path, action="append", default=[], help="for `mining`")
-    parts, arguments = chosen_parts(parser, proof, run_python, mining, sessions, load, size)
+    parts, arguments = chosen_parts(parser, proof, run_python, sessions, load, size)
     for part in parts:
         part(arguments)
 

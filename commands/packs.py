@@ -42,6 +42,9 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("--since", type=_date, default=0, metavar="DATE", help="such as 2025-01-31")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--settings", type=Path, metavar="FILE", help="TOML, with a table for each repository"
+    )
 
     parser = add_command(commands, "audit", audit)
     parser.add_argument("pack", help=PACK_HELP)
@@ -95,11 +98,18 @@ def generate(arguments: argparse.Namespace) -> int:
 def mine(arguments: argparse.Namespace) -> int:
     """Make pull requests with proven defects from the history of git repositories."""
     from code_review_env.mining import miner
+    from code_review_env.mining.history import name_of
+    from code_review_env.mining.settings import read_settings
     from code_review_env.tasks.loading import read_entries
 
     scope = miner.Scope(arguments.commits, arguments.since, arguments.seed)
+    settings = read_settings(arguments.settings) if arguments.settings else {}
+    names = list(dict.fromkeys(map(name_of, arguments.repos)))
+    for table in (table for table in settings if table not in names):
+        unused = f"{arguments.settings}: the table {quoted(table)} matches no repository."
+        print(escaped(f"warning: {unused} Their names: {', '.join(names)}."), file=sys.stderr)
     gave_a_task = False
-    for outcome in miner.mine(arguments.repos, arguments.out, scope, progress):
+    for outcome in miner.mine(arguments.repos, arguments.out, scope, progress, settings):
         print(outcome.summary(), flush=True)
         gave_a_task |= bool(outcome.tasks)
     if not gave_a_task:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from code_review_env.commands import progress
 from code_review_env.mining.miner import mine
+from code_review_env.mining.settings import RepositorySettings
 from code_review_env.tasks import open_pack, write_pack
 
 HERE = Path(__file__).resolve().parent
@@ -42,7 +43,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         pack = Path(work, "pack")
         repositories = [str(repository(name, Path(work))) for name in names]
-        for outcome in mine(repositories, pack, progress=progress):
+        # So that the pack needs no interpreter or package beyond the server's own.
+        settings = dict.fromkeys(names, RepositorySettings(python="server"))
+        for outcome in mine(repositories, pack, progress=progress, settings=settings):
             print(outcome.summary())
             if outcome.error:
                 raise SystemExit(1)

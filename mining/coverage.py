@@ -8,49 +8,78 @@ from typing import Any
 
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.mining.changes import Change, Skip, functions, lines_of
-from code_review_env.mining.project import run_suite
-from code_review_env.mining.witnesses import Definition, collected_as, new_tests
+from code_review_env.mining.reach import SLOW_SECONDS
+from code_review_env.mining.suites import TOO_SLOW, passing, run_suite, was_refused
+from code_review_env.mining.witnesses import Definition, collected_as, definition_of, new_tests
 from code_review_env.repositories.edits import LineEdit, split_lines
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import Interpreter, Result
 
 _LEAST_TESTED = 0.75  # of the statements that a commit adds to functions
+_MOST_REFUSED = 0.25  # tests that reach the change, for each one that passes
 _DEPTH = re.compile(r"(?m)^[ \t]*(?=[^\s#])")
 
 
-class Coverage:
-    """Runs the suite once, with a probe before each of those statements. Raises Skip."""
+class Untested(Skip):
+    """Another runner or runtime may do better."""
 
-    def __init__(self, change: Change, workspace: Workspace) -> None:
+    def __init__(self, why: str, result: Result, may_be_our_fault: bool) -> None:
+        super().__init__(why)
+        self.result, self.may_be_our_fault = result, may_be_our_fault
+
+
+class Coverage:
+    """Runs the workspace's tests once, with a probe before each of those statements. Raises Skip.
+
+    With `cases_seconds`, tests that prove slow are dropped, unless they are the commit's own.
+    """
+
+    def __init__(self, change: Change, workspace: Workspace, cases_seconds: float = 0) -> None:
         self._head = change.head
         self._places: list[tuple[str, range]] = []  # by the probe's number
         overlay = dict(self._instrumented(change, workspace.interpreter))
-        result, fatal = run_suite(workspace, overlay)
-        self.dropped = fatal | {test.name for test in result.failures}
-        self._passing = [test for test in result.tests.values() if test.outcome == "passed"]
-        if not self._passing:
-            raise Skip("has no test that passes here")
+        result, fatal = run_suite(workspace, overlay, cases_seconds)
+        if not passing(result):
+            raise Untested("has no test that passes here", result, True)
+        own = {name for test in new_tests(change) for name in (test, Definition(test.path, ""))}
+        slow = [
+            test
+            for test in (result.tests.values() if cases_seconds else ())
+            if test.error == TOO_SLOW
+            or (test.seconds > SLOW_SECONDS and collected_as(test) not in own)
+        ]
+        # They aren't tried on any defect, and so can't stay where the agent could run them.
+        self.untried = {d for test in slow if (d := definition_of(change.head, test))}
+        self.dropped = fatal | {test.name for test in (*result.failures, *slow)}
+        self._passing = [test for test in passing(result) if test.name not in self.dropped]
         self._at_import = result.probes_outside_tests
         self._tests: dict[int, set[str]] = defaultdict(set)
         for test in self._passing:
             for probe in test.probes:
                 self._tests[probe].add(test.name)
-        self._require_evidence(change, result)
+        refused = [test for test in result.failures if was_refused(test)]
+        reaching = sum(bool(test.probes) for test in refused)
+        self.wants_more_rights = any(collected_as(test) in own for test in refused) or (
+            reaching > _MOST_REFUSED * len(self.reaching_tests)
+        )
+        self._require_evidence(change, result, own)
 
-    def _require_evidence(self, change: Change, result: Result) -> None:
+    def _require_evidence(self, change: Change, result: Result, own: set[Definition]) -> None:
         """That the commit is sound. Its untested code is where unknown bugs lie."""
-        own = {name for test in new_tests(change) for name in (test, Definition(test.path, ""))}
         # A test that the sandbox stops says nothing against the code.
-        if any(collected_as(t) in own and t.error != "PermissionError" for t in result.failures):
-            raise Skip("fails its own tests on this Python")
+        failures = (t for t in result.failures if t.error not in ("PermissionError", TOO_SLOW))
+        if any(collected_as(test) in own for test in failures):
+            raise Untested("fails its own tests on this Python", result, True)
         added = {(p, n + 1) for p, found in change.hunks.items() for _, new in found for n in new}
+        probes = self._at_import.union(*(test.probes for test in passing(result)))
         reached = [
-            bool(self._tests[probe]) or probe in self._at_import
+            probe in probes
             for probe, (path, lines) in enumerate(self._places)
             if (path, lines.start) in added
         ]
         if sum(reached) < _LEAST_TESTED * len(reached):
-            raise Skip("is too little tested to be offered as sound")
+            why = "is too little tested to be offered as sound"
+            raise Untested(why, result, self.wants_more_rights)
 
     @property
     def reaching_tests(self) -> set[str]:
@@ -103,7 +132,8 @@ class Coverage:
             try:
                 yield path, python.compile(module, path)
             except SyntaxError:
-                raise Skip("has source that this Python can't compile") from None
+                why = f"has source that Python {python.name} can't compile"
+                raise Untested(why, Result(False, "", reached_the_end=True), False) from None
 
     def _instrument(self, path: str, function: Any) -> None:
         for node in list(ast.walk(function)):

@@ -6,17 +6,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 
 from pydantic import BaseModel
 
 from code_review_env.mining.changes import Change, Skip
-from code_review_env.mining.history import Commit
+from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project
+from code_review_env.mining.selection import with_only
 from code_review_env.mining.witnesses import new_tests, standing_alone
 from code_review_env.repositories.edits import LineEdit, edited, hunks, split_lines
-from code_review_env.repositories.layout import is_source, is_test_code
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import BESIDE
 from code_review_env.sandbox.runners import Result
 
 _MOST_FIX_LINES = 40
@@ -46,30 +49,49 @@ def trace_fix(project: Project, commits: Sequence[Commit]) -> list[Trace]:
     if not earlier or change.size > _MOST_FIX_LINES:
         return []
     witnesses = [text for test in new_tests(change) if (text := standing_alone(change.head, test))]
-    search = _Search(project, earlier, change)
+    search = _Search(project, earlier, fix, change)
     for witness in witnesses[:_MOST_TESTS]:
-        before = search.run(earlier[-1].sha, witness)
+        try:
+            before = search.run(earlier[-1].sha, witness)
+        except Unusable:  # which is said when the fix itself is mined
+            break
         # A test that can't even import what it needs is of a new feature.
         if before.failures and all(test.error != "CollectError" for test in before.failures):
             return search.regression(witness) or search.born_faulty(witness)
     return search.born_faulty(None)
 
 
-def may_be_a_fix(commit: Commit, paths: Sequence[str]) -> bool:
-    is_marked = any(map(is_test_code, paths)) or _SAYS_FIX.search(commit.message)
-    return bool(is_marked and any(map(is_source, paths)))
+def may_be_a_fix(commit: Commit, paths: Sequence[str], layout: Layout | None = None) -> bool:
+    layout = layout or Layout(Tree({}, lambda _: b""))
+    is_marked = any(map(layout.is_test_code, paths)) or _SAYS_FIX.search(commit.message)
+    return bool(is_marked and any(map(layout.is_source, paths)))
 
 
 class _Search:
-    def __init__(self, project: Project, earlier: Sequence[Commit], fix: Change) -> None:
-        self._project, self._fix = project, fix
+    def __init__(
+        self, project: Project, earlier: Sequence[Commit], commit: Commit, fix: Change
+    ) -> None:
+        self._project, self._commit, self._fix = project, commit, fix
         self._commits = [commit for commit in earlier if commit.parents]
+        self._layout = project.layout(fix.head)
         self._parent = earlier[-1].sha
-        self._workspace = cache(lambda sha: project.workspace(project.tree(sha)))
+        self.run = cache(lambda sha, witness: self._run(self._running.tree(sha), witness))
 
-    def run(self, sha: str, witness: str) -> Result:
-        workspace = self._workspace(sha)
-        return workspace.run(workspace.code_run(witness, quiet=True))
+    @cached_property
+    def _running(self) -> Project:
+        """Every step is on the fix's runtime, or a package's change could pass for a commit's."""
+        return self._project.as_surveyed(self._commit)
+
+    def _run(self, tree: Tree, witness: str) -> Result:
+        beside, files = (
+            witness.partition("\n")[0].removeprefix(BESIDE),
+            self._project.test_files(tree),
+        )
+        if beside in tree:
+            tree, files = with_only(tree, files, [beside]), [beside]
+        workspace = self._running.workspace(tree, (), files)
+        # It is run once, and so a nursery would only add to the cost.
+        return workspace.run(replace(workspace.code_run(witness, quiet=True), opening=None))
 
     def regression(self, witness: str) -> list[Trace]:
         changes = [(commit, self._changed_source(commit)) for commit in self._commits]
@@ -113,16 +135,15 @@ class _Search:
         ]
 
     def _changed_source(self, commit: Commit) -> set[str]:
-        return set(filter(is_source, self._project.history.changed_paths(commit)))
+        return set(filter(self._layout.is_source, self._project.history.changed_paths(commit)))
 
     def _mend(self, culprit: Commit, witness: str) -> tuple[LineEdit, ...]:
         """The fix as it applies to the culprit, if the test then passes there."""
         with suppress(Skip):
-            tree = Change(self._project, culprit).head
+            tree = Change(self._running, culprit).head
             if edits := tuple(_moved_back(self._fix, tree)):
-                mended = self._project.workspace(tree.with_texts(edited(tree, edits)))
-                if mended.run(mended.code_run(witness, quiet=True)).passed:
-                    return edits
+                mended = tree.with_texts(edited(tree, edits))
+                return edits if self._run(mended, witness).passed else ()
         return ()
 
 

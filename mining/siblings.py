@@ -10,11 +10,14 @@ from pydantic import BaseModel
 from code_review_env.authoring.generator.source import digest, seeded
 from code_review_env.graders.proof import Proof, prove
 from code_review_env.mining.candidates import Candidate, candidates
-from code_review_env.mining.changes import Change, Skip
-from code_review_env.mining.history import Commit
+from code_review_env.mining.changes import Change, Skip, source_of
+from code_review_env.mining.coverage import Coverage
+from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.places import placed
-from code_review_env.mining.project import TEST_CPU_SECONDS, Project, run_suite
+from code_review_env.mining.project import Project
 from code_review_env.mining.regressions import Trace
+from code_review_env.mining.staging import Stage, covered, stages
+from code_review_env.mining.suites import TEST_CPU_SECONDS, passing, run_suite
 from code_review_env.mining.trials import Caught, Trials, overlay_of
 from code_review_env.mining.witnesses import former_selves, without_tests
 from code_review_env.repositories.edits import (
@@ -26,8 +29,8 @@ from code_review_env.repositories.edits import (
 )
 from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree, object_id
-from code_review_env.repositories.workspace import Workspace
-from code_review_env.sandbox.runners import Tests
+from code_review_env.repositories.workspace import BESIDE, Workspace
+from code_review_env.sandbox.runners import OUR_PYTHON, Tests
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _FAULTY_SIBLINGS = (2, 2, 2, 3, 3)  # some commits give fewer
@@ -41,9 +44,11 @@ class Mined(BaseModel, frozen=True):
     """What a commit gave. Its trees are git's, with these files in place of git's own."""
 
     skipped: str = ""
+    settings: str = ""  # a digest of those under which it was skipped
     tasks: tuple[PullRequestTask, ...] = ()
     base: dict[str, str] = {}
     mended: dict[str, str] = {}
+    removed: tuple[str, ...] = ()  # from both
     setup: Setup = Setup()
 
 
@@ -54,30 +59,64 @@ class _Fault(NamedTuple):
 
 def mine_commit(project: Project, commit: Commit, traces: Sequence[Trace]) -> Mined:
     try:
-        family = _Family(project, commit, Change(project, commit))
-        return family.with_regressions(traces) if traces else family.with_injections()
+        change = Change(project, commit)
+        if traces:
+            return _with_regressions(project, commit, change, traces)
+        if not (possible := candidates(change)):
+            raise Skip(_why_no_candidate(change))
+        stage, coverage = covered(project, commit, change)
+        return _Family(stage, commit).with_injections(possible, coverage)
     except Skip as skip:
         return Mined(skipped=str(skip))
+    except Unusable as error:
+        return Mined(skipped=f"can't be run. {str(error).rstrip('.')}")
+
+
+def _why_no_candidate(change: Change) -> str:
+    if all(source_of(change.head.text(path)) for path in change.hunks):
+        return "changes no statement of a function"
+    return (
+        f"has syntax that Python {OUR_PYTHON.name} can't read. If that syntax is newer, "
+        "run `mine` on a newer Python"
+    )
+
+
+def _with_regressions(
+    project: Project, commit: Commit, change: Change, traces: Sequence[Trace]
+) -> Mined:
+    """The commit as it was made. It has no sound sibling, since it may well have more bugs."""
+    fixes = [Candidate("regression", "", trace.fix) for trace in traces]
+    lines = [line for fix in fixes for line in fix.lines]
+    overlap = len(lines) > len(set(lines))
+    if overlap or len(fixes) > MOST_DEFECTS or not all(fix.edits for fix in fixes):
+        raise Skip(_KNOWN_BUG)
+    beside = [trace.witness.partition("\n")[0].removeprefix(BESIDE) for trace in traces]
+    for stage in stages(project, commit, change, beside):
+        as_made, fatal = run_suite(stage.workspace, None, stage.cases_seconds)
+        if passing(as_made):
+            dropped = fatal | {test.name for test in as_made.failures}
+            return _Family(stage, commit).with_regressions(fixes, traces, dropped)
+    raise Skip(_KNOWN_BUG)
 
 
 class _Family:
-    def __init__(self, project: Project, commit: Commit, change: Change) -> None:
-        self._project, self._commit, self._change = project, commit, change
+    def __init__(self, stage: Stage, commit: Commit) -> None:
+        self._stage, self._commit = stage, commit
+        self._project, self._change = stage.project, stage.change
 
-    def with_injections(self) -> Mined:
+    def with_injections(self, possible: Sequence[Candidate], coverage: Coverage) -> Mined:
         change, rng = self._change, seeded(self._project.seed, self._commit.sha)
-        if not (possible := candidates(change)):
-            raise Skip("changes no statement of a function")
-        trials = Trials(change, self._project.workspace(change.head))
+        trials = Trials(change, self._stage.workspace, coverage)
         siblings, more = rng.choice(_FAULTY_SIBLINGS), rng.choice(_MORE_DEFECTS[change.difficulty])
         found = list(islice(trials.caught(possible, rng), siblings + more))
         if not (groups := _grouped(found, siblings, rng)):
             raise Skip(_NO_DEFECT if trials.tries else "has no test that singles out its change")
 
         hidden = [test for group in groups for caught in group for test in caught.hidden]
+        hidden += coverage.untried
         shortened = without_tests(change.head, hidden)
         base = change.base.with_texts(without_tests(change.base, former_selves(change, hidden)))
-        mended = self._project.workspace(change.head.with_texts(shortened), trials.coverage.dropped)
+        mended = self._stage.workspace_of(change.head.with_texts(shortened), coverage.dropped)
         if not _passes(mended, shortened, {}):
             raise Skip("has tests that need those which would be hidden")
         faulty = [
@@ -92,18 +131,13 @@ class _Family:
             raise Skip("has no defect that its diff leads to and a witness proves")
         return self._mined(base, mended, [self._task(base, mended, []), *faulty])
 
-    def with_regressions(self, traces: Sequence[Trace]) -> Mined:
-        """The commit as it was made. It has no sound sibling, since it may well have more bugs."""
+    def with_regressions(
+        self, fixes: Sequence[Candidate], traces: Sequence[Trace], dropped: Collection[str]
+    ) -> Mined:
         change = self._change
-        fixes = [Candidate("regression", "", trace.fix) for trace in traces]
-        lines = [line for fix in fixes for line in fix.lines]
-        overlap = len(lines) > len(set(lines))
-        if overlap or len(fixes) > MOST_DEFECTS or not all(fix.edits for fix in fixes):
-            raise Skip(_KNOWN_BUG)
         all_edits = [edit for trace in traces for edit in trace.fix]
         fixed = change.head.with_texts(edited(change.head, all_edits))
-        as_made, fatal = run_suite(self._project.workspace(change.head))
-        mended = self._project.workspace(fixed, fatal | {test.name for test in as_made.failures})
+        mended = self._stage.workspace_of(fixed, dropped)
         # If its own tests ask for the behaviour, the change was meant, and was later taken back.
         if run_suite(mended)[0].failed:
             raise Skip(_KNOWN_BUG)
@@ -149,19 +183,23 @@ class _Family:
             base=base.id,
             mended=mended.tree.id,
             setup=object_id(mended.setup.model_dump_json().encode()),
-            requirements=project.survey.requirements,
+            requirements=tuple(mended.requirements),
+            python=mended.python,
+            runner=mended.runner.name,
+            needs=mended.runner.needs,
         )
 
     def _mined(self, base: Tree, mended: Workspace, tasks: list[PullRequestTask | None]) -> Mined:
+        in_git = self._project.history.tree
+
         def rewritten(tree: Tree, sha: str) -> dict[str, str]:
-            return {
-                path: tree.text(path) for path in tree.differences(self._project.history.tree(sha))
-            }
+            return {path: tree.text(path) for path in tree.differences(in_git(sha)) if path in tree}
 
         return Mined(
             tasks=tuple(filter(None, tasks)),
             base=rewritten(base, self._commit.parents[0]),
             mended=rewritten(mended.tree, self._commit.sha),
+            removed=tuple(path for path in in_git(self._commit.sha) if path not in mended.tree),
             setup=mended.setup,
         )
 

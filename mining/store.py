@@ -137,5 +137,5 @@ def _stored(task: PullRequestTask) -> _Content:
 
 def _from_git(history: History, commit: Commit, mined: Mined) -> _Content:
     versions = ((commit.parents[0], mined.base), (commit.sha, mined.mended))
-    trees = (history.tree(sha).with_texts(texts) for sha, texts in versions)
+    trees = (history.tree(sha).without(mined.removed).with_texts(texts) for sha, texts in versions)
     return trees, mined.setup.model_dump_json().encode()

@@ -13,7 +13,7 @@ from code_review_env.mining.changes import Change
 from code_review_env.mining.coverage import Coverage
 from code_review_env.mining.doctests import Doctests
 from code_review_env.mining.fairness import is_findable
-from code_review_env.mining.project import TEST_CPU_SECONDS
+from code_review_env.mining.suites import TEST_CPU_SECONDS, files_of
 from code_review_env.mining.witnesses import (
     Definition,
     collected_as,
@@ -44,11 +44,13 @@ class Caught(NamedTuple):
 class Trials:
     """Bounded by counts and not by time, so that a seed gives one pack."""
 
-    def __init__(self, change: Change, workspace: Workspace) -> None:
+    def __init__(
+        self, change: Change, workspace: Workspace, coverage: Coverage | None = None
+    ) -> None:
         self._change, self._workspace = change, workspace
         self.tries, self._doctests = 0, Doctests(workspace)
-        self.coverage = Coverage(change, workspace)
-        self._reaching = _files(self.coverage.reaching_tests)
+        self.coverage = coverage or Coverage(change, workspace)
+        self._reaching = files_of(self.coverage.reaching_tests)
         self._own_tests = self.coverage.written_in(set(new_tests(change)))
 
     def caught(self, candidates: Sequence[Candidate], rng: random.Random) -> Iterator[Caught]:
@@ -56,7 +58,7 @@ class Trials:
         taken: set[tuple[str, int]] = set()
         for candidate, overlay in islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES):
             # Whole files this time, since a test may lean on what an earlier one left behind.
-            files = _files(self.coverage.tests_around(candidate.edits))
+            files = files_of(self.coverage.tests_around(candidate.edits))
             if failures := self._judged(candidate, self._run(overlay, files)):
                 alone = (standing_alone(self._change.head, collected_as(t)) for t in failures[:4])
                 if witnesses := sorted(filter(None, alone), key=len):
@@ -83,7 +85,7 @@ class Trials:
             if not most_failures or not (overlay := self._overlay(candidate)):
                 continue
             self.tries += 1
-            failures = self._judged(candidate, self._run(overlay, _files(few), few))
+            failures = self._judged(candidate, self._run(overlay, files_of(few), few))
             if 0 < len(failures) <= most_failures and not self._doctests.catch(candidate, overlay):
                 yield candidate, overlay
 
@@ -142,7 +144,3 @@ def overlay_of(workspace: Workspace, edits: Iterable[LineEdit]) -> dict[str, byt
         path: bytecode(path, text.encode(), workspace.interpreter) for path, text in texts.items()
     }
     return overlay if all(overlay.values()) else {}
-
-
-def _files(tests: Iterable[str]) -> list[str]:
-    return sorted({name.partition("::")[0] for name in tests})

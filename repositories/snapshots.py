@@ -58,6 +58,10 @@ class Tree(Mapping[str, bytes]):
         own = {ids[path]: data for path, data in files.items()}
         return Tree({**self.ids, **ids}, lambda id_: own[id_] if id_ in own else self._read(id_))
 
+    def without(self, paths: Iterable[str]) -> "Tree":
+        gone = set(paths)
+        return Tree({path: id_ for path, id_ in self.ids.items() if path not in gone}, self._read)
+
     def differences(self, other: "Tree") -> list[str]:
         return sorted({path for path, _ in self.ids.items() ^ other.ids.items()})
 

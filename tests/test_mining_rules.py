@@ -11,9 +11,10 @@ from code_review_env.mining.candidates import candidates
 from code_review_env.mining.changes import Change
 from code_review_env.mining.history import history_of
 from code_review_env.mining.metadata import pytest_options
-from code_review_env.mining.project import Project, Survey, run_suite
+from code_review_env.mining.project import Project, Survey
 from code_review_env.mining.regressions import may_be_a_fix, trace_fix
 from code_review_env.mining.siblings import mine_commit
+from code_review_env.mining.suites import run_suite
 from code_review_env.mining.trials import Trials
 from code_review_env.repositories.snapshots import Tree, archive_path
 from code_review_env.tasks import open_pack

@@ -46,6 +46,7 @@ class Recorder:
         self._tests = tests = job["tests"]
         self._wanted = {part for name in tests["only"] or () for part in name.split("::")}
         self._failed: set[str] = set()
+        self._seconds: dict[str, float] = {}
         self._outcome, self._error, self._slept = "", "", 0.0
         if tests["each_cpu_seconds"]:
             signal.signal(signal.SIGPROF, _interrupt)
@@ -91,6 +92,11 @@ class Recorder:
         if not (yield).excinfo:
             self._tell(name="", outcome="ended")
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self, item: Any) -> None:
+        if 0 < self._tests["cases_seconds"] < self._seconds.get(_name(item), 0):
+            raise TookTooLong
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         self._tell(name=_name(item), outcome="unfinished")
@@ -108,8 +114,9 @@ class Recorder:
             outcome=self._outcome,
             error=self._error,
             defined_in=(definition := _definition(item, self._job["tree"])),
-            seconds=_cpu_seconds() - started + self._slept,
+            seconds=(seconds := _cpu_seconds() - started + self._slept),
         )
+        self._seconds[_name(item)] = self._seconds.get(_name(item), 0) + seconds
         if self._outcome == "failed":
             self._failed.add(definition)
             most = self._tests["most_failures"]

@@ -31,6 +31,7 @@ class Tests:
     options: Sequence[str] = ()
     quiet: bool = True  # no tracebacks, which cost more than most tests
     direct: bool = False  # call the tests in the run's code, with no session or fixtures
+    cases_seconds: float = 0  # once a test's cases have taken this long, the rest fail; 0 for never
 
 
 class Opening(NamedTuple):

@@ -1,0 +1,179 @@
+"""One bounded look at a repository's suite, which then serves all of its commits."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from pydantic import BaseModel
+
+from code_review_env.graders.syntax import parse_or_none
+from code_review_env.mining.causes import why_no_test_passes
+from code_review_env.mining.changes import functions
+from code_review_env.mining.history import Commit, Unusable
+from code_review_env.mining.project import Project, Way, too_large
+from code_review_env.mining.reach import SLOW_SECONDS, Piece, Surveyed, as_bits
+from code_review_env.mining.selection import with_only
+from code_review_env.mining.suites import TOO_SLOW, files_of, never_began, passing, run_suite
+from code_review_env.parsing import first_line
+from code_review_env.repositories.edits import split_lines
+from code_review_env.repositories.workspace import Workspace, bytecode
+from code_review_env.sandbox.runners import Interpreter, Result
+
+# All of these count test functions.
+_PIECE_TESTS = 250
+_SAMPLE_FILES, _SAMPLE_FILE_TESTS = 6, (12, 40, 100)  # at each commit that is tried
+_TESTS_FOR_EACH_COMMIT = 40
+_SECONDS_FOR_EACH_COMMIT = 1.5  # a suite with more tests is still run if it seems this quick
+_CASES_SECONDS = 2 * SLOW_SECONDS
+_TEST = re.compile(rb"(?m)^[ \t]*(?:async )?def test")
+
+
+class Pilot(BaseModel, frozen=True):
+    """The first tests that passed, and the files that are then worth running."""
+
+    place: int  # of its commit, among those that are mined
+    way: Way
+    piece: Piece
+    rest: tuple[tuple[str, ...], ...] = ()
+    is_whole: bool = True  # with the rest, it has the whole suite
+
+
+def pilot(project: Project, commits: Sequence[Commit], changed: Sequence[str]) -> Pilot:
+    """At the newest commit, or failing that the middle or the oldest. Raises Unusable."""
+    tried = dict.fromkeys((len(commits) - 1, len(commits) // 2, 0))
+    errors = []
+    for place, file_tests in zip(tried, _SAMPLE_FILE_TESTS):
+        try:
+            return _pilot(project, commits, place, changed, file_tests)
+        except Unusable as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def survey_piece(
+    project: Project, commit: Commit, files: Sequence[str], changed: Sequence[str]
+) -> Piece:
+    """`changed` are the source files whose functions matter."""
+    return _run(project.as_surveyed(commit), commit, files, changed)[0]
+
+
+def _pilot(
+    project: Project, commits: Sequence[Commit], place: int, changed: Sequence[str], file_tests: int
+) -> Pilot:
+    tree = project.history.tree((commit := commits[place]).sha)
+    if excess := too_large(tree):
+        raise Unusable(f"It is too large: {excess}. Mine a smaller repository.")
+    is_source = project.layout(tree).is_source
+    if not any(map(is_source, tree)):
+        raise Unusable("It has no Python source. Only Python repositories can be mined.")
+    if not (counts := {p: len(_TEST.findall(tree[p])) or 1 for p in project.test_files(tree)}):
+        raise Unusable(
+            "It has no tests, and a defect is proved by a test. Name their files in the setting "
+            "`tests`, add some that pytest can run, or use `generate`, which needs none."
+        )
+    if (total := sum(counts.values())) <= _PIECE_TESTS:
+        way, piece = _first_that_passes(project, commit, list(counts), changed)
+        return Pilot(place=place, way=way, piece=piece)
+    way, piece = _first_that_passes(project, commit, _sample(counts, file_tests), ())
+    seconds = total * sum(test.seconds for test in piece.tests) / len(piece.tests)
+    served = sum(any(map(is_source, project.history.changed_paths(c))) for c in commits)
+    if total <= _TESTS_FOR_EACH_COMMIT * served or seconds <= _SECONDS_FOR_EACH_COMMIT * served:
+        return Pilot(place=place, way=way, piece=Piece(), rest=tuple(_pieces(counts)))
+    return Pilot(place=place, way=way, piece=piece, is_whole=False)
+
+
+def _sample(counts: Mapping[str, int], most: int) -> list[str]:
+    """Small files from all over the suite."""
+    small = [path for path, count in counts.items() if count <= most]
+    small = small or [min(counts, key=counts.__getitem__)]
+    step = -(-len(small) // _SAMPLE_FILES)
+    return small[step // 2 :: step]
+
+
+def _pieces(counts: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
+    files: list[str] = []
+    for path, count in counts.items():
+        if files and sum(counts[file] for file in files) + count > _PIECE_TESTS:
+            yield tuple(files)
+            files = []
+        files.append(path)
+    yield tuple(files)
+
+
+def _first_that_passes(
+    project: Project, commit: Commit, files: Sequence[str], changed: Sequence[str]
+) -> tuple[Way, Piece]:
+    failed = []
+    for first in project.on_runtimes(commit):
+        tried: Project | None = first
+        while tried:
+            piece, result, workspace = _run(tried, commit, files, changed)
+            if passing(result):
+                return tried.way, piece
+            last = tried, workspace
+            tried = next_way(tried, result)
+        failed.append(last)
+    raise Unusable(f"None of its tests pass. {why_no_test_passes(*failed[0])}")
+
+
+def next_way(project: Project, result: Result) -> Project | None:
+    """On the same runtime, after a run in which no test passed."""
+    return (never_began(result) and project.leniently()) or project.plainly()
+
+
+def _run(
+    project: Project, commit: Commit, files: Sequence[str], changed: Sequence[str]
+) -> tuple[Piece, Result, Workspace]:
+    tree = project.tree(commit.sha)
+    workspace = project.workspace(with_only(tree, project.test_files(tree), files), (), files)
+    texts = tuple((path, tree.text(path)) for path in changed if path in tree)
+    overlay, probed = _probed(texts, workspace.interpreter)
+    result, fatal = run_suite(workspace, overlay, _CASES_SECONDS)
+    stopped = {test.name for test in result.failures if test.error == TOO_SLOW}
+    tests = [t for t in result.tests.values() if t.defined_in]
+    slow = {test.name for test in tests if test.seconds > SLOW_SECONDS}
+    tests = [test for test in tests if test.outcome != "failed" or test.name in stopped]
+    entering: dict[int, list[int]] = defaultdict(list)
+    for place, test in enumerate(tests):
+        # Who knows where a test would have gone, had it not been stopped?
+        for probe in range(len(probed)) if test.name in stopped else test.probes:
+            entering[probe].append(place)
+    entering |= {probe: list(range(len(tests))) for probe in result.probes_outside_tests}
+    piece = Piece(
+        files={path: tree.ids[path] for path in files_of(t.name for t in tests) if path in tree},
+        tests=tuple(Surveyed(t.name, t.defined_in, round(t.seconds, 4)) for t in tests),
+        slow=tuple(sorted(slow | {name for name in fatal if name not in tree})),
+        entered={function: as_bits(entering[probe]) for probe, function in enumerate(probed)},
+    )
+    return piece, result, workspace
+
+
+@lru_cache(maxsize=1)
+def _probed(
+    texts: Iterable[tuple[str, str]], python: Interpreter
+) -> tuple[dict[str, bytes], list[str]]:
+    """Those modules with a probe at the start of each function, and the function of each probe."""
+    overlay: dict[str, bytes] = {}
+    probes: dict[str, int] = {}  # a property's getter and setter have one name
+    for path, text in texts:
+        lines, known = split_lines(text := text.removeprefix("\ufeff")), dict(probes)
+        for name, node in reversed([*functions(parse_or_none(text) or ast.Pass())]):
+            body = node.body[ast.get_docstring(node, clean=False) is not None :]
+            number = known.setdefault(f"{path}::{name}", len(known))
+            if body:
+                _put_before(lines, body[0], f"__probes__.add({number})")
+        if code := bytecode(path, "".join(lines).encode(), python):
+            overlay[path], probes = code, known
+    return overlay, list(probes)
+
+
+def _put_before(lines: list[str], statement: ast.stmt, code: str) -> None:
+    """As text, which for a whole module is far quicker than compiling a changed syntax tree."""
+    at = first_line(statement) - 1
+    line = lines[at].encode()
+    before, after = (
+        p.decode() for p in (line[: statement.col_offset], line[statement.col_offset :])
+    )
+    lines[at] = f"{before}{code}{'; ' if before.strip() else chr(10) + before}{after}"
