@@ -9,7 +9,6 @@ from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project, too_large
 from code_review_env.parsing import first_line
 from code_review_env.repositories.edits import Hunk, hunks, split_lines, tree_diff
-from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.renames import renames
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.tasks.field_types import Difficulty
@@ -35,7 +34,7 @@ class Change:
         if not changed:
             raise Skip(_NO_SOURCE)
         base, head = project.tree(commit.parents[0]), project.tree(commit.sha)
-        self.layout = Layout(head)
+        self.layout = project.layout(head)
         if not any(map(self.layout.is_source, changed)):
             raise Skip(_NO_SOURCE)
         if _changed_files(base, head) > DIFF_FILES or too_large(head) or too_large(base):

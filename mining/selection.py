@@ -62,9 +62,10 @@ def selected(project: Project, change: Change, beside: Collection[str] = ()) -> 
     cut = {t.definition for t in others if t.rank != _ELSEWHERE} - chooser.definitions
     cut = {test for test in cut if test.path not in removed}
     smaller = copy(change)
+    in_base = [test._replace(path=change.old_path(test.path)) for test in cut]
     smaller.base, smaller.head = (
-        tree.without(removed).with_texts(without_tests(tree, cut))
-        for tree in (change.base, change.head)
+        tree.without(removed).with_texts(without_tests(tree, tests))
+        for tree, tests in ((change.base, in_base), (change.head, cut))
     )
     files = sorted(chooser.files)
     dropped = (t.name for path in files for t in chooser.left_in(path))
