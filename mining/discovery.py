@@ -50,8 +50,7 @@ def test_files(tree: Tree, settings: RepositorySettings) -> list[str]:
         if has_name(path, ["conftest.py", "__init__.py"]) or not found.is_test_code(path):
             return False
         is_wanted = path in found.test_places or not _BENCHMARK.search(path)
-        is_taken = "[" not in path  # pytest reads what follows as a test's parameters
-        return is_wanted and is_taken and (pytest.rename_tests or _has_tests(tree, path))
+        return is_wanted and (pytest.rename_tests or _has_tests(tree, path))
 
     reached = sorted(path for path in found.modules if holds_tests(path) and is_reached(path))
     names = pytest.python_files or DEFAULT_TEST_NAMES

@@ -16,7 +16,7 @@ from code_review_env.mining.packaging_files import (
     setup_arguments,
     table,
 )
-from code_review_env.repositories.layout import is_source
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
@@ -89,7 +89,7 @@ def version_files(tree: Tree, version: str, in_full: bool) -> dict[str, str]:
     if in_full:
         settings = (read_text(tree, path) for path in ("pyproject.toml", "setup.py"))
         paths.update(*map(_ANY_VERSION_SETTING.findall, settings))
-    for path in (p for p in tree if p.endswith("/__init__.py") and is_source(p)):
+    for path in filter(Layout(tree).is_source, (p for p in tree if p.endswith("/__init__.py"))):
         folder = posixpath.dirname(path)
         for package, module in _VERSION_IMPORT.findall(tree.text(path)):
             if package in ("", posixpath.basename(folder)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from code_review_env.repositories.layout import is_source, is_test_code
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 
 _IMPORT = re.compile(r"(?m)^([ \t]*)(?:import|from) (\w+(?:\.\w+)?)")
@@ -32,8 +32,9 @@ class Imports(NamedTuple):
 
 
 def imports_of(tree: Tree) -> Imports:
-    source = [_imports(tree, path) for path in tree if is_source(path)]
-    tests = [_imports(tree, path) for path in tree if is_test_code(path)]
+    layout = Layout(tree)
+    source = [_imports(tree, path) for path in tree if layout.is_source(path)]
+    tests = [_imports(tree, path) for path in tree if layout.is_test_code(path)]
     return Imports(
         frozenset().union(*(every for every, _ in source)),
         frozenset().union(*(every for every, _ in tests)),
@@ -49,7 +50,7 @@ def likely_modules(package: str) -> set[str]:
 def own_modules(tree: Tree) -> dict[str, str]:
     """The path of each source file, by the paths that it may have in a wheel."""
     found = {}
-    for path in filter(is_source, tree):
+    for path in filter(Layout(tree).is_source, tree):
         root = posixpath.dirname(path)
         while root and f"{root}/__init__.py" in tree:
             root = posixpath.dirname(root)

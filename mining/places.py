@@ -7,7 +7,7 @@ from code_review_env.mining.candidates import Candidate
 from code_review_env.mining.changes import function_at, lines_of, source_of
 from code_review_env.mining.fairness import names_in
 from code_review_env.repositories.edits import LineEdit, split_lines
-from code_review_env.repositories.layout import is_source
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.tasks.pull_requests import Defect, Place
 
@@ -25,6 +25,7 @@ def placed(
 ) -> Defect | None:
     """Without a witness as yet. None if nothing in the diff leads to it."""
     own = [(e.path, n) for e in candidate.edits for n in _in_head(e, all_edits, head)]
+    is_source = Layout(head).is_source
     in_diff = [(path, n) for path, numbers in changed.items() if is_source(path) for n in numbers]
     # A fix's new import is not where the bug is.
     own = [line for line in own if _function(head, line)] or own

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.repositories.edits import LineEdit, edited
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.setups import Name, Setup
 from code_review_env.repositories.snapshots import (
     Archive,
@@ -106,6 +107,10 @@ class PullRequestTask(Task):
         archive = self.archive
         with self._named_in_errors():
             return self.setup_in(archive)
+
+    def layout(self) -> Layout:
+        setup = self.read_setup()
+        return Layout(self.tree("mended"), setup.roots, setup.test_files)
 
     def setup_in(self, archive: Archive) -> Setup:
         try:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 
 class Repository:
-    """Each commit is a day after the last, from 1 January 2024, so its id never varies."""
+    """Each commit is a day after the last, by default from 2024 on, so its id never varies."""
 
-    def __init__(self, folder):
-        self.folder, self.shas, self._day = Path(folder), {}, date(2024, 1, 1)
+    def __init__(self, folder, day=None):
+        self.folder, self.shas = Path(folder), {}
+        self._day = date.fromisoformat(day or "2024-01-01")
         self.folder.mkdir(parents=True)
         self.git("init", "--initial-branch=main")
 

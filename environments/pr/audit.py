@@ -73,7 +73,11 @@ def _trust_the_tests(task: PullRequestTask) -> Review:
 
 def _new_code(task: PullRequestTask) -> list[Added]:
     """Even a blind policy knows to pass over tests, docs and blank lines."""
-    return [line for line in added_lines(task.diff) if is_source(line.path) and line.text.strip()]
+    lines = [line for line in added_lines(task.diff) if line.text.strip()]
+    if by_path := [line for line in lines if is_source(line.path)]:  # which reads no archive
+        return by_path
+    layout = task.layout()
+    return [line for line in lines if layout.is_source(line.path)]
 
 
 def _flagging(choose: Callable[[list[Added]], list[Added]]) -> Policy:

@@ -17,7 +17,6 @@ from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
 from code_review_env.models import JudgedFinding, OtherPlace, PullRequestObservation
 from code_review_env.repositories.edits import changed_lines, is_binary
-from code_review_env.repositories.layout import is_source
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")
@@ -44,7 +43,9 @@ class PullRequestPage(Page):
     def values(self, episode: Episode, lingering: bool) -> dict[str, Any]:
         seen: PullRequestObservation = episode.observation
         setup = (task := _task(episode)).read_setup()
-        modules = {path: setup.module_of(path) for path in seen.files if is_source(path)}
+        modules = {
+            path: setup.module_of(path) for path in filter(task.layout().is_source, seen.files)
+        }
         values: dict[str, Any] = {"modules": modules, "rules": findings, "notes": {}, "faulty": ()}
         values |= {version: task.tree(version) for version in _VERSIONS}
         return values | (_revealed(episode) if seen.judgement else {})
@@ -88,7 +89,7 @@ def _place(episode: Episode, version: Any, given: str) -> dict[str, Any]:
     path = tree_path(tree := task.tree(version), given)
     if path in tree:
         text = None if is_binary(tree[path]) else tree.text(path)
-        module = task.read_setup().module_of(path) if is_source(path) else ""
+        module = task.read_setup().module_of(path) if task.layout().is_source(path) else ""
         return {"path": path, "text": text, "module": module}
     below = (
         posixpath.relpath(p, path or ".") for p in tree if p.startswith(f"{path}/".lstrip("/"))

@@ -1,7 +1,7 @@
 """Within a run: a plugin that chooses the tests, and tells the server of each as it ends.
 
-It runs under the repository's own Python and pytest, from 3.8 and 4 on. So it uses only public
-hooks in their oldest form, and imports nothing of ours.
+It runs under the repository's own Python and pytest, from 3.8 and 4 on. So it uses public hooks
+in their oldest form wherever one serves, and imports nothing of ours.
 """
 
 from __future__ import annotations
@@ -13,8 +13,9 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -51,6 +52,10 @@ class Recorder:
         if tests["each_cpu_seconds"]:
             signal.signal(signal.SIGPROF, _interrupt)
             self._sleep, time.sleep = time.sleep, self._counted_sleep
+
+    def pytest_plugin_registered(self, plugin: object, manager: Any) -> None:
+        if plugin is self:
+            manager.register(_AsIfFound(self._job["tree"], self._tests["targets"], manager))
 
     def _counted_sleep(self, seconds: Any, /) -> None:
         if _is_the_main_thread():
@@ -144,6 +149,66 @@ class Recorder:
             import asyncio
 
             pyfuncitem.obj = lambda **given: asyncio.run(test(**given))
+
+
+class _AsIfFound:
+    """Two kinds of test file that pytest copes with when it finds them, but not as arguments.
+
+    One has a bracket in its path, which would be read as a test's parameters. The other is below a
+    conftest that skips its folder, which would end the session.
+    """
+
+    def __init__(self, tree: str, targets: list[str], manager: Any) -> None:
+        self._tree, self._targets, self._is_widened = tree, targets, False
+        self._skips: dict[str, BaseException] = {}
+        self._import_conftest: Any = getattr(manager, "_importconftest", None)  # no hook sees it
+        manager._importconftest = self._import_unless_skipped
+
+    def _import_unless_skipped(self, path: object, *more: Any, **named: Any) -> Any:
+        if not self._skip_of(str(path)):
+            try:
+                return self._import_conftest(path, *more, **named)
+            except pytest.skip.Exception as skip:
+                self._skips[os.path.dirname(str(path))] = skip
+        empty = ModuleType("conftest")
+        empty.__file__ = str(path)
+        return empty
+
+    def _skip_of(self, path: str) -> BaseException | None:
+        return next((s for folder, s in self._skips.items() if path.startswith(f"{folder}/")), None)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: Any) -> None:
+        """In place of a path with a bracket, its folder is searched."""
+        given = session.config.args
+        awkward = [path for path in given if "[" in path.partition("::")[0]]
+        if awkward:
+            folders = [os.path.dirname(path.partition("[")[0]) for path in awkward]
+            folder = os.path.commonpath(folders) or "."
+            # pytest 8 searches no folder that another argument lies in.
+            given[:] = [folder, *(p for p in given if not _is_among(os.path.normpath(p), [folder]))]
+            self._is_widened = True
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        if not (self._skips or self._is_widened) or not isinstance(collector, pytest.Module):
+            return
+        path = str(getattr(collector, "path", None) or collector.fspath)
+        if isinstance(collector, pytest.Package):
+            return
+        files = (target.partition("::")[0] for target in self._targets)
+        if self._is_widened and not _is_among(os.path.relpath(path, self._tree), files):
+            collector.collect = list  # type: ignore[method-assign]
+        elif skip := self._skip_of(path):
+            collector.collect = lambda: pytest.skip(str(skip))  # type: ignore[method-assign]
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if self._is_widened and any("::" in target for target in self._targets):
+            items[:] = [item for item in items if _is_among(item.nodeid, self._targets)]
+
+
+def _is_among(name: str, targets: Iterable[str]) -> bool:
+    starts = (f"{target}{end}" for target in targets for end in ("/", "::", "["))
+    return any(f"{name}/".startswith(start) or start in ("/", "./") for start in starts)
 
 
 # Bound now, since tests freeze and mock the clock.
