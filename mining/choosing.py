@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from itertools import chain, islice
 
 from packaging.utils import canonicalize_name
 from pydantic import BaseModel
@@ -14,17 +15,19 @@ from code_review_env.mining.history import Unusable
 from code_review_env.mining.identity import identity_of, version_files
 from code_review_env.mining.imports import imports_of, likely_modules, own_modules
 from code_review_env.mining.metadata import read_metadata
+from code_review_env.mining.packaging_files import packaged, renamed
 from code_review_env.mining.requirements import pin_requirements
 from code_review_env.mining.resolving import Resolved, name_of, resolve
 from code_review_env.mining.settings import SERVER, RepositorySettings
 from code_review_env.mining.wanted import required_plugins, wanted
 from code_review_env.repositories import dependencies, runtimes
 from code_review_env.repositories.dependencies import NotInstallable
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 
 _OLDEST_MINOR = 8
-_MOST_PYTHONS = 3
+_FIRST_YEAR = 2011  # 3.N came out N years after it, from 3.8 on
 _PYTEST_ITSELF = ("pytest", "pluggy", "py")
 _COMPILED = (".c", ".cc", ".cpp", ".pyx", ".rs", ".f90")
 
@@ -68,29 +71,36 @@ def generated_files(tree: Tree, runtime: Runtime) -> dict[str, str]:
 
 class _Commit:
     def __init__(self, tree: Tree, date: int, name: str, settings: RepositorySettings) -> None:
-        self._tree, self._date, self._settings = tree, date, settings
-        self._declared, self._identity = read_declarations(tree), identity_of(tree, name)
-        self._imports, self._modules = imports_of(tree), own_modules(tree)
-        self._plugins = required_plugins(tree, settings.pytest_args)
+        layout = Layout(tree, settings.roots, settings.tests)
+        self._tree, self._date, self._settings = packaged(tree, layout.roots), date, settings
+        self._modules = renamed(tree, own_modules(layout))
+        self._declared, self._imports = read_declarations(self._tree), imports_of(layout)
+        self._identity = identity_of(self._tree, self._modules, name)
+        self._plugins = required_plugins(self._tree, settings.pytest_args)
         self._project = canonicalize_name(self._identity.name)
         self.failures: list[str] = []
 
     def runtimes(self) -> Iterator[Runtime]:
-        pythons, missing = _pythons(self._declared, self._date, self._settings.python)
-        day = datetime.fromtimestamp(self._date, UTC)
-        # Neighbouring commits share a date, and so a runtime.
-        quarter = int(datetime(day.year, (day.month - 1) // 3 * 3 + 1, 1, tzinfo=UTC).timestamp())
-        locked = locked_versions(self._tree)
-        for given in self._settings.requirements:
-            locked.pop(name_of(given), None)
-        tries = [(python, quarter, locked, False) for python in pythons]
-        tries.insert(2, (pythons[0], self._date, {}, True))
-        lacking = []
-        for python, as_of, lock, everything in tries:
-            if everything:
+        """The two best Pythons, then the best with all groups as of the very day, then a third."""
+        ranked = _ranked(self._declared, self._date, self._settings.python)
+        if not (best := next(filter(None, map(_installed, ranked)), None)):
+            raise Unusable(runtimes.how_to_get(ranked[0]))
+        timely = [name for name in ranked if _release_date(name) <= self._date]
+        is_fit = best.name in (ranked[0], *timely)
+        missing = {} if is_fit else {f"Python {ranked[0]}": runtimes.how_to_get(ranked[0])}
+        others = filter(None, (_installed(name) for name in timely if name != best.name))
+        tries = chain(
+            [(best, False)],
+            ((python, False) for python in islice(others, 1)),
+            [(best, True)],
+            ((python, False) for python in islice(others, 1)),
+        )
+        lacking: list[Runtime] = []
+        for python, widely in tries:
+            if widely:
                 yield from lacking
             try:
-                found, is_whole = self._resolved(python, as_of, lock, everything)
+                found, is_whole = self._resolved(python, widely)
             except NotInstallable as error:
                 self.failures.append(f"On Python {python.name}, {error}")
                 continue
@@ -107,14 +117,18 @@ class _Commit:
                 lacking.append(runtime)
         yield from lacking
 
-    def _resolved(
-        self, python: Interpreter, as_of: int, locked: dict[str, str], everything: bool
-    ) -> tuple[Resolved, bool]:
+    def _resolved(self, python: Interpreter, widely: bool) -> tuple[Resolved, bool]:
         """And whether it has all that the project itself needs, as declared."""
-        how = self._project, python.name, self._plugins, self._settings.requirements, everything
+        given = self._settings.requirements
+        how = self._project, python.name, self._plugins, given, widely
         asked = wanted(self._declared, self._imports, *how)
+        # Neighbouring commits share a date, and so a runtime.
+        as_of = self._date if widely else _start_of_quarter(self._date)
+        locked = {} if widely else locked_versions(self._tree)
+        for name in map(name_of, given):
+            locked.pop(name, None)
         # A pytest from before a Python can't rewrite that Python's assertions.
-        released = _release_date(python.version[1])
+        released = _release_date(python.name)
         dates = dict.fromkeys(_PYTEST_ITSELF, released) if released > as_of else {}
         excluded = {self._project}
         while True:
@@ -129,8 +143,8 @@ class _Commit:
         """Of the project, which would show a reviewer how the code was later mended."""
         shared = [
             path
-            for path in files & self._modules.keys()
-            if not re.search(rb"extend_path|declare_namespace", self._tree[self._modules[path]])
+            for path in files & self._modules.ids.keys()
+            if not re.search(rb"extend_path|declare_namespace", self._modules[path])
         ]
         tops = {re.split("[/.]", path)[0].lower() for path in shared}
         is_companion = (
@@ -146,43 +160,37 @@ def _files_of(pins: tuple[str, ...], python: Interpreter) -> dict[str, frozenset
     return {pin: frozenset(paths) for pin, paths in dependencies.files_of(pins, python).items()}
 
 
-def _pythons(
-    declared: Declarations, date: int, given: str | None
-) -> tuple[list[Interpreter], dict[str, str]]:
-    """The best of those that are installed. And how to get one of its time, if none of them is."""
-    ranked = [given] if given else _ranked(declared, date)
-    if not ranked:
-        limits = " or ".join(map(str, declared.requires_python))
+def _ranked(declared: Declarations, date: int, given: str | None) -> list[str]:
+    """The Pythons that it admits, the best first."""
+
+    def is_admitted(python: str) -> bool:
+        limits = declared.requires_python
+        return not limits or any(f"{python}.{n}" in limit for limit in limits for n in range(30))
+
+    def rank(python: str) -> tuple[bool, bool, bool, int]:
+        if (released := _release_date(python)) > date:
+            return True, True, True, released
+        return False, python != OUR_PYTHON.name, python not in declared.pythons, -released
+
+    newest = max(datetime.now(UTC).year - _FIRST_YEAR + 1, OUR_PYTHON.version[1])
+    admitted = filter(is_admitted, (f"3.{minor}" for minor in range(_OLDEST_MINOR, newest + 1)))
+    if not (ranked := [given] if given else sorted(admitted, key=rank)):
         raise Unusable(
-            f"It needs Python {limits}, and only 3.{_OLDEST_MINOR} and later can be used. "
+            f"It needs Python {' or '.join(map(str, declared.requires_python))}, and only "
+            f"3.{_OLDEST_MINOR} to 3.{newest} can be used. "
             "If it runs on one of those, give that as `python` in --settings."
         )
-    found = [python for name in ranked if (python := _installed(name))][:_MOST_PYTHONS]
-    if not found:
-        raise Unusable(runtimes.how_to_get(ranked[0]))
-    timely = [python for python in found if _release_date(python.version[1]) <= date]
-    if timely or found[0].name == ranked[0]:
-        return timely or found[:1], {}
-    return found[:1], {f"Python {ranked[0]}": runtimes.how_to_get(ranked[0])}
+    return ranked
 
 
-def _ranked(declared: Declarations, date: int) -> list[str]:
-    def is_admitted(minor: int) -> bool:
-        limits = declared.requires_python
-        return not limits or any(f"3.{minor}.{n}" in limit for limit in limits for n in range(30))
-
-    def rank(minor: int) -> tuple[bool, bool, bool, int]:
-        if _release_date(minor) > date:
-            return True, True, True, minor
-        return False, minor != OUR_PYTHON.version[1], f"3.{minor}" not in declared.pythons, -minor
-
-    minors = range(_OLDEST_MINOR, max(datetime.now(UTC).year - 2009, OUR_PYTHON.version[1] + 1))
-    return [f"3.{minor}" for minor in sorted(filter(is_admitted, minors), key=rank)]
-
-
-def _release_date(minor: int) -> int:
+def _release_date(python: str) -> int:
     """Since 3.8 in 2019 there has been one each October, none later than the 24th."""
-    return int(datetime(2011 + minor, 10, 25, tzinfo=UTC).timestamp())
+    return int(datetime(_FIRST_YEAR + int(python[2:]), 10, 25, tzinfo=UTC).timestamp())
+
+
+def _start_of_quarter(date: int) -> int:
+    day = datetime.fromtimestamp(date, UTC)
+    return int(datetime(day.year, (day.month - 1) // 3 * 3 + 1, 1, tzinfo=UTC).timestamp())
 
 
 @cache
@@ -195,7 +203,7 @@ def _installed(python: str) -> Interpreter | None:
 
 def _on_the_server(tree: Tree, name: str, settings: RepositorySettings) -> Runtime:
     metadata = read_metadata(tree)
-    own = {re.split("[/.]", path)[0].lower() for path in own_modules(tree)}
+    own = {re.split("[/.]", path)[0].lower() for path in own_modules(Layout(tree))}
     pins, left_out = pin_requirements([tree], own, settings.requirements)
     return Runtime(
         requirements=tuple(pins),

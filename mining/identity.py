@@ -2,13 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from code_review_env.mining.imports import own_modules
 from code_review_env.mining.packaging_files import (
     read_ini,
     read_text,
@@ -16,13 +15,15 @@ from code_review_env.mining.packaging_files import (
     setup_arguments,
     table,
 )
-from code_review_env.repositories.layout import Layout
+from code_review_env.repositories.layout import Layout, is_source
 from code_review_env.repositories.snapshots import Tree
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _ABOUT_FILE = re.compile(r"[^/]+(/(__init__|_*(version|about|meta|release|pkginfo)_*))?\.py")
 _ASSIGNED = r"""(?mi)^_*(?:%s)_*(?: *: *[\w\[\]]+)? *=(?: *\w+ *=)? *["']([^"'\n]+)["']"""
-_CHANGELOG = re.compile(r"(?i)(docs?/(\w+/)?)?(change(s|log)|history|news|releases?)(\.\w+)?")
+_CHANGELOG = re.compile(
+    r"(?i)(docs?/(\w+/)?)?(change(s|log)|history|(whats[-_]?)?news?|releases?)(\.\w+)?"
+)
 _RELEASE = re.compile(r"(?m)^[#* ]*(?:[\w-]+ )?[\[`]?v?(\d+\.\d+(?:\.\d+)?)\b[^\n]{0,120}$")
 _VERSION_IMPORT = re.compile(r"(?m)^\s*from ([\w.]*)\.(_*version_*) import")
 _VERSION_SETTING = re.compile(r"""(?m)^(?:write_to|version[_-]file) *= *["']([\w/]+\.py)""")
@@ -37,22 +38,22 @@ class Identity(NamedTuple):
     entry_points: str
 
 
-def identity_of(tree: Tree, fallback_name: str) -> Identity:
+def identity_of(tree: Tree, sources: Mapping[str, bytes], fallback_name: str) -> Identity:
+    """`sources` are the project's modules, by their paths in a wheel."""
     pyproject, cfg, setup = read_toml(tree), read_ini(tree, "setup.cfg"), setup_arguments(tree)
     project, tool = table(pyproject, "project"), table(pyproject, "tool")
     poetry, flit = table(tool, "poetry"), table(tool, "flit", "metadata")
-    sources = (project, poetry, table(cfg, "metadata"), setup)
-    modules = own_modules(tree)
+    tables = (project, poetry, table(cfg, "metadata"), setup)
 
     def assigned(variable: str, project: str) -> Iterator[str]:
         """In the files where packages keep such things, the project's namesake first."""
-        files = sorted(filter(_ABOUT_FILE.fullmatch, modules))
+        files = sorted(filter(_ABOUT_FILE.fullmatch, sources))
         files.sort(key=lambda path: _simple(project) != _simple(re.split(r"[/.]", path)[0]))
         for path in files:
-            yield from re.findall(_ASSIGNED % variable, tree.text(modules[path]))
+            yield from re.findall(_ASSIGNED % variable, sources[path].decode(errors="replace"))
 
     def names() -> Iterator[object]:
-        yield from (source.get("name") for source in sources)
+        yield from (given.get("name") for given in tables)
         yield from (flit.get("dist-name"), flit.get("module"))
         yield from assigned("title", fallback_name) if "name" in setup else ()
         yield from (fallback_name, "project")
@@ -60,7 +61,7 @@ def identity_of(tree: Tree, fallback_name: str) -> Identity:
     name = next(n for n in names() if isinstance(n, str) and re.fullmatch(_NAME, n))
 
     def versions() -> Iterator[object]:
-        yield from (source.get("version") for source in sources)
+        yield from (given.get("version") for given in tables)
         yield from assigned("version", name)
         for path in sorted(filter(_CHANGELOG.fullmatch, tree), key=lambda p: (p.count("/"), p)):
             yield from _RELEASE.findall(read_text(tree, path))[:1]
@@ -89,7 +90,8 @@ def version_files(tree: Tree, version: str, in_full: bool) -> dict[str, str]:
     if in_full:
         settings = (read_text(tree, path) for path in ("pyproject.toml", "setup.py"))
         paths.update(*map(_ANY_VERSION_SETTING.findall, settings))
-    for path in filter(Layout(tree).is_source, (p for p in tree if p.endswith("/__init__.py"))):
+    is_own = Layout(tree).is_source if in_full else is_source
+    for path in filter(is_own, (p for p in tree if p.endswith("/__init__.py"))):
         folder = posixpath.dirname(path)
         for package, module in _VERSION_IMPORT.findall(tree.text(path)):
             if package in ("", posixpath.basename(folder)):

@@ -1,6 +1,5 @@
 """What a tree's code imports, and which modules are its own."""
 
-import posixpath
 import re
 import threading
 from typing import NamedTuple
@@ -31,10 +30,9 @@ class Imports(NamedTuple):
     by_tests_always: frozenset[str]  # at the top of a file, with no `try`
 
 
-def imports_of(tree: Tree) -> Imports:
-    layout = Layout(tree)
-    source = [_imports(tree, path) for path in tree if layout.is_source(path)]
-    tests = [_imports(tree, path) for path in tree if layout.is_test_code(path)]
+def imports_of(layout: Layout) -> Imports:
+    source = [_imports(layout.tree, path) for path in layout.modules if layout.is_source(path)]
+    tests = [_imports(layout.tree, path) for path in layout.modules if layout.is_test_code(path)]
     return Imports(
         frozenset().union(*(every for every, _ in source)),
         frozenset().union(*(every for every, _ in tests)),
@@ -47,17 +45,13 @@ def likely_modules(package: str) -> set[str]:
     return {module.replace("-", "_") for module in (_MODULES.get(package, package), package, bare)}
 
 
-def own_modules(tree: Tree) -> dict[str, str]:
-    """The path of each source file, by the paths that it may have in a wheel."""
-    found = {}
-    for path in filter(Layout(tree).is_source, tree):
-        root = posixpath.dirname(path)
-        while root and f"{root}/__init__.py" in tree:
-            root = posixpath.dirname(root)
-        if root != posixpath.dirname(path):
-            found[path.removeprefix(f"{root}/")] = path
-        found[re.sub("^(src|lib)/", "", path)] = path
-    return found
+def own_modules(layout: Layout) -> dict[str, str]:
+    """The path of each source file, by the path that it would have in a wheel."""
+    roots = [f"{root}/" if root else "" for root in layout.roots]
+    return {
+        path.removeprefix(next(root for root in roots if path.startswith(root))): path
+        for path in filter(layout.is_source, layout.modules)
+    }
 
 
 @cached(LRUCache(1 << 15), key=lambda tree, path: tree.ids[path], lock=threading.Lock())

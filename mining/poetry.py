@@ -16,7 +16,8 @@ def requirements(given: dict[str, Any], optional: bool = False) -> list[str]:
     for name, ways in given.items():
         for way in ways if isinstance(ways, list) else [ways]:
             way = way if isinstance(way, dict) else {"version": way}
-            if name != "python" and (optional or not way.get("optional")):
+            is_itself = way.get("path") == "."
+            if name != "python" and not is_itself and (optional or not way.get("optional")):
                 lines.append(_requirement(name, way))
     return lines
 

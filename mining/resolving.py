@@ -180,6 +180,8 @@ def _compiled(
             command = ["compile", "-", "--no-header", "--no-annotate", *options]
             done = dependencies.uv_pip(command, given, python, files)
             complaint = " ".join(done.stderr.split()) if done.returncode else ""
+            if "Couldn't parse" in complaint:
+                raise NotInstallable(f"uv says: {complaint[:400]}")
             # uv also says "not found" when it is offline, or is refused.
             is_unanswered = re.search("network was disabled|could not be queried|403 F", complaint)
             if done.returncode and (is_unanswered or "No solution found" not in complaint):

@@ -18,7 +18,7 @@ from code_review_env.repositories.snapshots import Tree
 _PURPOSES = {
     "tools": r"docs?|readthedocs?|rtd|lint\w*|style|format\w*|typ(e|ing)\w*|mypy|pyright|commit"
     r"|release|build|packag\w+|publish|bench\w*|examples?|fuzz\w*",
-    "variant": r"min|minimum|oldest|lowest|latest|nightly|upstream|constraints?|py2\d?",
+    "variant": r"min|minimum|oldest|lowest|latest|nightly|upstream|random|constraints?|py2\d?",
     "tests": r"(unit|py)?test(s|ing)?|tox",
     "dev": r"dev|devel|develop|development|developer|ci|local",
     "base": r"base|main|common|prod|production|core|runtime|install",
@@ -29,7 +29,8 @@ _TOOLS = re.compile(
     r"|.*-stubs|ruff|black|isort|yapf|autopep8|autoflake|pyupgrade|pyflakes|pycodestyle|pydocstyle"
     r"|(based)?pyright|pyrefly|ty|pytype|bandit|safety|codespell|nox|twine|build|wheel|pip|uv|prek"
     r"|pip-tools|towncrier|bump.*version|tbump|check-manifest|codecov|coveralls|furo|myst-.*|doc8"
-    r"|notebook|ipython|ipykernel|ipdb|asv|maturin|cibuildwheel|pdoc3?|pytest-mypy.*"
+    r"|notebook|ipython|ipykernel|ipdb|asv|maturin|cibuildwheel|pdoc3?|pytest-mypy.*|.*-mypy"
+    r"|setuptools-scm|mkautodoc"
 )
 # They change which tests run, their order or the report, and no test depends on them.
 _MEDDLERS = re.compile(
@@ -98,11 +99,14 @@ def wanted(
         ]
     taken = [*tests, *groups.of("base"), *dev]
     constraints = [*groups.constraints]
-    features, rest = groups.of("feature"), groups.of("variant") + groups.of("tools")
-    optional = [r for r in imported(features, imports.by_tests) if not _TOOLS.fullmatch(_name(r))]
-    is_few = len({*map(_name, optional)} - {*map(_name, needed + taken)}) <= _MOST_OPTIONAL
-    spare = features if everything else optional if is_few else []
-    spare = spare + imported(features + rest, imports.by_tests_always)
+    features = groups.of("feature")
+    new = [r for r in features if _name(r) not in map(_name, needed + taken)]
+    new = [r for r in new if not _TOOLS.fullmatch(_name(r))]
+    used = (imported(new, m) for m in (imports.by_tests | imports.by_source, imports.by_tests))
+    few = next((some for some in used if len({*map(_name, some)}) <= _MOST_OPTIONAL), [])
+    # A variant's limits are for one environment of many, such as that with the oldest of each.
+    rest = groups.of("tools") + [Requirement(r.name) for r in groups.of("variant")]
+    spare = (features if everything else few) + imported(features + rest, imports.by_tests_always)
     spare += imported(map(Requirement, _UNDECLARED), imports.by_tests_always)
     if "pkg_resources" in imports.by_source | imports.by_tests:
         spare.append(Requirement("setuptools"))  # which every environment used to have
@@ -114,7 +118,8 @@ def wanted(
 
     def is_of_use(requirement: Requirement) -> bool:
         name = _name(requirement)
-        is_tool = _TOOLS.fullmatch(name) and name.replace("-", "_") not in imports.by_tests_always
+        modules = imports.by_tests if name in map(_name, tests) else imports.by_tests_always
+        is_tool = _TOOLS.fullmatch(name) and name.replace("-", "_") not in modules
         return name in map(_name, asked) or not (is_tool or _MEDDLERS.fullmatch(name))
 
     own = groups.expanded(given)
