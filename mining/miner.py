@@ -1,5 +1,6 @@
 """Makes a pack of pull requests from git repositories."""
 
+import gc
 import time
 import traceback
 from collections import Counter, defaultdict
@@ -36,6 +37,7 @@ from code_review_env.tasks.pull_requests import Origin, PullRequestTask
 Progress = Callable[[Iterable[Any], str, int, str], Iterable[Any]]
 
 _SAVING_SHARE = 0.05  # of the time
+_GARBAGE_BATCH = 100_000  # with Python's own 700, a worker searches its syntax trees over and over
 _FOR_GOOD = ("is the first", "changes no Python source")  # whatever the settings
 
 
@@ -253,6 +255,7 @@ class _Saver:
 
 
 def _attempt(function: Callable[..., Any], job: _Job) -> tuple[str, Any, str]:
+    gc.set_threshold(_GARBAGE_BATCH)
     try:
         return job.key, function(job.commit, job.given), ""
     except Exception as error:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 SLOW_SECONDS = 0.5
-_QUICK_SUITE_SECONDS = 4.0
+_QUICK_SUITE_SECONDS = 2.0
 _LEAST_COST = 1 / 128
 
 
@@ -45,7 +45,7 @@ class Reach:
         for test in (test for piece in pieces for test in piece.tests):
             tests[test.name.partition("::")[0]].append(test)
         slow = frozenset(name for piece in pieces for name in piece.slow)
-        seconds = [test.seconds for piece in pieces for test in piece.tests]
+        seconds = [min(test.seconds, SLOW_SECONDS) for piece in pieces for test in piece.tests]
         kept = [t.seconds for piece in pieces for t in piece.tests if t.name not in slow]
         return cls(
             pieces,

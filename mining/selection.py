@@ -69,7 +69,7 @@ def selected(project: Project, change: Change, beside: Collection[str] = ()) -> 
     )
     files = sorted(chooser.files)
     dropped = (t.name for path in files for t in chooser.left_in(path))
-    written_here = {f"{test.path}::{test.name.replace('.', '::')}" for test in cut}
+    written_here = {test.as_collected for test in cut}
     return Selection(smaller, files, frozenset(dropped) - written_here)
 
 
@@ -155,7 +155,7 @@ class _Chooser:
 
     def _listed(self, path: str) -> Iterator[_Test]:
         head, reach = self._change.head, self._reach
-        written = dict(_written_tests(head, path))
+        written = dict(written_tests(head, path))
         is_as_surveyed = reach.files.get(path) == head.ids[path]
 
         def mentions(definition: Definition) -> bool:
@@ -182,12 +182,12 @@ class _Chooser:
             yield _Test(name, definition, _SLOW if is_slow else rank, rough(seconds))
         seconds = max(_LEAST_UNKNOWN_SECONDS, rough(reach.usual_seconds))
         for test in unsurveyed:
-            name = f"{path}::{test.name.replace('.', '::')}"
+            name = test.as_collected
             rank = _OWN if test in self._own else _MENTIONING if mentions(test) else _UNKNOWN
             yield _Test(name, test, _SLOW if name in reach.slow else rank, seconds)
 
 
-def _written_tests(tree: Tree, path: str) -> Iterator[tuple[Definition, str]]:
+def written_tests(tree: Tree, path: str) -> Iterator[tuple[Definition, str]]:
     """With their text."""
     source = source_of(tree.text(path))
     for name, node in functions(source.tree) if source else ():

@@ -2,8 +2,9 @@
 
 import ast
 import re
+import statistics
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from pydantic import BaseModel
@@ -14,16 +15,18 @@ from code_review_env.mining.changes import functions
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project, Way, too_large
 from code_review_env.mining.reach import SLOW_SECONDS, Piece, Surveyed, as_bits
-from code_review_env.mining.selection import with_only
+from code_review_env.mining.selection import with_only, written_tests
 from code_review_env.mining.suites import TOO_SLOW, files_of, never_began, passing, run_suite
 from code_review_env.parsing import first_line
 from code_review_env.repositories.edits import split_lines
+from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace, bytecode
 from code_review_env.sandbox.runners import Interpreter, Result
 
+_SAMPLE_FILES = (5, 8, 12)  # at each commit that is tried
 # All of these count test functions.
 _PIECE_TESTS = 250
-_SAMPLE_FILES, _SAMPLE_FILE_TESTS = 6, (12, 40, 100)  # at each commit that is tried
+_SAMPLE_TESTS = 6  # for each file
 _TESTS_FOR_EACH_COMMIT = 40
 _SECONDS_FOR_EACH_COMMIT = 1.5  # a suite with more tests is still run if it seems this quick
 _CASES_SECONDS = 2 * SLOW_SECONDS
@@ -44,9 +47,9 @@ def pilot(project: Project, commits: Sequence[Commit], changed: Sequence[str]) -
     """At the newest commit, or failing that the middle or the oldest. Raises Unusable."""
     tried = dict.fromkeys((len(commits) - 1, len(commits) // 2, 0))
     errors = []
-    for place, file_tests in zip(tried, _SAMPLE_FILE_TESTS):
+    for place, sample_files in zip(tried, _SAMPLE_FILES):
         try:
-            return _pilot(project, commits, place, changed, file_tests)
+            return _pilot(project, commits, place, changed, sample_files)
         except Unusable as error:
             errors.append(error)
     raise errors[0]
@@ -60,7 +63,11 @@ def survey_piece(
 
 
 def _pilot(
-    project: Project, commits: Sequence[Commit], place: int, changed: Sequence[str], file_tests: int
+    project: Project,
+    commits: Sequence[Commit],
+    place: int,
+    changed: Sequence[str],
+    sample_files: int,
 ) -> Pilot:
     tree = project.history.tree((commit := commits[place]).sha)
     if excess := too_large(tree):
@@ -76,7 +83,8 @@ def _pilot(
     if (total := sum(counts.values())) <= _PIECE_TESTS:
         way, piece = _first_that_passes(project, commit, list(counts), changed)
         return Pilot(place=place, way=way, piece=piece)
-    way, piece = _first_that_passes(project, commit, _sample(counts, file_tests), ())
+    files, dropped = _sample(tree, counts, sample_files)
+    way, piece = _first_that_passes(project, commit, files, (), dropped)
     seconds = total * sum(test.seconds for test in piece.tests) / len(piece.tests)
     served = sum(any(map(is_source, project.history.changed_paths(c))) for c in commits)
     if total <= _TESTS_FOR_EACH_COMMIT * served or seconds <= _SECONDS_FOR_EACH_COMMIT * served:
@@ -84,12 +92,17 @@ def _pilot(
     return Pilot(place=place, way=way, piece=piece, is_whole=False)
 
 
-def _sample(counts: Mapping[str, int], most: int) -> list[str]:
-    """Small files from all over the suite."""
-    small = [path for path, count in counts.items() if count <= most]
-    small = small or [min(counts, key=counts.__getitem__)]
-    step = -(-len(small) // _SAMPLE_FILES)
-    return small[step // 2 :: step]
+def _sample(tree: Tree, counts: Mapping[str, int], size: int) -> tuple[list[str], set[str]]:
+    """The smaller files from all over the suite, and those of their tests that are left out."""
+    most = statistics.median(counts.values())
+    files = _spread([path for path, count in counts.items() if count <= most], size)
+    names = [test.as_collected for path in files for test, _ in written_tests(tree, path)]
+    return files, set(names).difference(_spread(names, _SAMPLE_TESTS * size))
+
+
+def _spread(names: list[str], most: int) -> list[str]:
+    step = max(1, -(-len(names) // most))
+    return names[step // 2 :: step]
 
 
 def _pieces(counts: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
@@ -103,13 +116,17 @@ def _pieces(counts: Mapping[str, int]) -> Iterator[tuple[str, ...]]:
 
 
 def _first_that_passes(
-    project: Project, commit: Commit, files: Sequence[str], changed: Sequence[str]
+    project: Project,
+    commit: Commit,
+    files: Sequence[str],
+    changed: Sequence[str],
+    dropped: Collection[str] = (),
 ) -> tuple[Way, Piece]:
     failed = []
     for first in project.on_runtimes(commit):
         tried: Project | None = first
         while tried:
-            piece, result, workspace = _run(tried, commit, files, changed)
+            piece, result, workspace = _run(tried, commit, files, changed, dropped)
             if passing(result):
                 return tried.way, piece
             last = tried, workspace
@@ -124,10 +141,14 @@ def next_way(project: Project, result: Result) -> Project | None:
 
 
 def _run(
-    project: Project, commit: Commit, files: Sequence[str], changed: Sequence[str]
+    project: Project,
+    commit: Commit,
+    files: Sequence[str],
+    changed: Sequence[str],
+    dropped: Collection[str] = (),
 ) -> tuple[Piece, Result, Workspace]:
     tree = project.tree(commit.sha)
-    workspace = project.workspace(with_only(tree, project.test_files(tree), files), (), files)
+    workspace = project.workspace(with_only(tree, project.test_files(tree), files), dropped, files)
     texts = tuple((path, tree.text(path)) for path in changed if path in tree)
     overlay, probed = _probed(texts, workspace.interpreter)
     result, fatal = run_suite(workspace, overlay, _CASES_SECONDS)

@@ -4,9 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from code_review_env.authoring.generator.source import Function
+from code_review_env.authoring.generator.source import Function, Source
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
 from code_review_env.repositories.edits import split_lines
 from code_review_env.repositories.layout import is_test_code
@@ -26,13 +27,21 @@ class Definition(NamedTuple):
     path: str
     name: str  # such as `TestTax.test_rounding`
 
+    @property
+    def as_collected(self) -> str:
+        return f"{self.path}::{self.name.replace('.', '::')}"
+
     def node_in(self, tree: Tree) -> Function | None:
-        source = source_of(tree.text(self.path))
-        return dict(functions(source.tree)).get(self.name) if source else None
+        return _functions_in(source_of(tree.text(self.path))).get(self.name)
 
     def text_in(self, tree: Tree) -> str:
         lines = lines_of(node) if (node := self.node_in(tree)) else range(1, 1)
         return "".join(split_lines(tree.text(self.path))[lines.start - 1 : lines.stop - 1])
+
+
+@lru_cache(maxsize=8)
+def _functions_in(source: Source | None) -> dict[str, Function]:
+    return dict(functions(source.tree)) if source else {}
 
 
 def collected_as(test: TestResult) -> Definition:
@@ -43,28 +52,23 @@ def collected_as(test: TestResult) -> Definition:
 def definition_of(tree: Tree, test: TestResult) -> Definition | None:
     """None for a test that is made by code, or written outside the tests."""
     path, _, name = test.defined_in.partition("::")
-    places = (Definition(path, name), collected_as(test))
-    return next((p for p in places if is_test_code(p.path) and p.node_in(tree)), None)
+    places = [Definition(path, name)] * is_test_code(path) + [collected_as(test)]
+    return next((place for place in places if place.node_in(tree)), None)
 
 
 def new_tests(change: Change) -> Iterator[Definition]:
     """Those that the commit wrote or changed."""
-    for path in filter(is_test_code, change.base.differences(change.head)):
-        source = source_of(change.head.text(path))
+    for path in filter(change.layout.is_test_code, change.base.differences(change.head)):
+        source, before = source_of(change.head.text(path)), change.before(path)
         for name, node in functions(source.tree) if source else ():
-            test = Definition(path, name)
-            if (
-                node.name.startswith("test")
-                and source
-                and source.of(node) not in change.before(path)
-            ):
-                yield test
+            if node.name.startswith("test") and source and source.of(node) not in before:
+                yield Definition(path, name)
 
 
 def former_selves(change: Change, hidden: Collection[Definition]) -> list[Definition]:
     """Those tests in base, also where the commit moved them, or the diff would show them cut."""
     names = {test.name.rpartition(".")[2] for test in hidden}
-    paths = filter(is_test_code, change.base.differences(change.head))
+    paths = filter(change.layout.is_test_code, change.base.differences(change.head))
     sources = ((path, source_of(change.base.text(path))) for path in paths)
     namesakes = (
         Definition(path, name)
@@ -80,8 +84,9 @@ def without_tests(tree: Tree, definitions: Iterable[Definition]) -> dict[str, st
     texts = {}
     definitions = set(definitions)
     for path in {definition.path for definition in definitions}:
-        nodes: set[ast.stmt] = {n for d in definitions if d.path == path and (n := d.node_in(tree))}
-        if not nodes or not (source := source_of(tree.text(path))):
+        written = _functions_in(source := source_of(tree.text(path)))
+        nodes: set[ast.stmt] = {written[n] for at, n in definitions if at == path and n in written}
+        if not nodes or not source:
             continue
         fillers = set()
         for parent in {source.parents[node] for node in nodes} - {source.tree}:
