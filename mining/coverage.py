@@ -42,11 +42,13 @@ class Coverage:
         if not passing(result):
             raise Untested("has no test that passes here", result, True)
         own = {name for test in new_tests(change) for name in (test, Definition(test.path, ""))}
+        self.is_selection = bool(cases_seconds)
+        first = next(iter(result.tests.values()))  # which pays for whatever is set up on first use
         slow = [
             test
             for test in (result.tests.values() if cases_seconds else ())
             if test.error == TOO_SLOW
-            or (test.seconds > SLOW_SECONDS and collected_as(test) not in own)
+            or (test.seconds > SLOW_SECONDS and test != first and collected_as(test) not in own)
         ]
         # They aren't tried on any defect, and so can't stay where the agent could run them.
         self.untried = {d for test in slow if (d := definition_of(change.head, test))}
@@ -84,6 +86,9 @@ class Coverage:
     @property
     def reaching_tests(self) -> set[str]:
         return self._tests_at(set(range(len(self._places))))
+
+    def count_in(self, files: Collection[str]) -> int:
+        return sum(test.name.partition("::")[0] in files for test in self._passing)
 
     def written_in(self, definitions: Collection[Definition]) -> set[str]:
         return {test.name for test in self._passing if collected_as(test) in definitions}

@@ -56,10 +56,11 @@ class Trials:
     def caught(self, candidates: Sequence[Candidate], rng: random.Random) -> Iterator[Caught]:
         """On different lines, for as long as there are such."""
         taken: set[tuple[str, int]] = set()
-        for candidate, overlay in islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES):
+        promising = islice(self._promising(candidates, taken, rng), _MOST_FULL_TRIES)
+        for candidate, overlay, whole in promising:
             # Whole files this time, since a test may lean on what an earlier one left behind.
             files = files_of(self.coverage.tests_around(candidate.edits))
-            if failures := self._judged(candidate, self._run(overlay, files)):
+            if failures := self._judged(candidate, whole or self._run(overlay, files)):
                 alone = (standing_alone(self._change.head, collected_as(t)) for t in failures[:4])
                 if witnesses := sorted(filter(None, alone), key=len):
                     taken |= candidate.lines
@@ -67,8 +68,8 @@ class Trials:
 
     def _promising(
         self, candidates: Sequence[Candidate], taken: set[tuple[str, int]], rng: random.Random
-    ) -> Iterator[tuple[Candidate, dict[str, bytes]]]:
-        """Those that a first few tests catch.
+    ) -> Iterator[tuple[Candidate, dict[str, bytes], Result | None]]:
+        """Those that a first few tests catch, with the result if those were their whole files.
 
         One that fails every test that reaches it is plain to see, so a hard commit gets none such.
         """
@@ -85,9 +86,14 @@ class Trials:
             if not most_failures or not (overlay := self._overlay(candidate)):
                 continue
             self.tries += 1
-            failures = self._judged(candidate, self._run(overlay, files_of(few), few))
+            files = files_of(self.coverage.tests_around(candidate.edits))
+            is_whole = self.coverage.is_selection and self.coverage.count_in(files) <= 2 * len(few)
+            result = (
+                self._run(overlay, files) if is_whole else self._run(overlay, files_of(few), few)
+            )
+            failures = self._judged(candidate, result)
             if 0 < len(failures) <= most_failures and not self._doctests.catch(candidate, overlay):
-                yield candidate, overlay
+                yield candidate, overlay, result if is_whole else None
 
     def _few_tests(self, candidate: Candidate) -> set[str]:
         """Where many reach it, only the commit's own are likely to be alone in catching it."""

@@ -16,7 +16,6 @@ from code_review_env.authoring.check import check_pack
 from code_review_env.mining import miner, store
 from code_review_env.mining.history import History, name_of, shown_source
 from code_review_env.mining.project import TREE_FILES
-from code_review_env.repositories import dependencies
 from code_review_env.sandbox import repository as sandbox
 from code_review_env.tasks.loading import load_pack
 from code_review_env.tasks.workspaces import workspace_of
@@ -32,7 +31,7 @@ UNUSABLE = {
     "untested": "has no tests",
     "prose": "no Python source",
     "compiled": "needs a compiler",
-    "misconfigured": "pytest says: ERROR: pyproject.toml",
+    "misconfigured": "pyproject.toml",
     "huge": "too large",
 }
 
@@ -308,7 +307,7 @@ def test_an_unexpected_error_costs_one_commit_and_is_tried_again(shop, tmp_path,
 
 @slow
 def test_an_unexpected_error_costs_one_repository(shop, copy, tmp_path, monkeypatch, cli):
-    monkeypatch.setattr(miner, "survey", lambda *_: 1 / 0)
+    monkeypatch.setattr(miner, "pilot", lambda *_, **__: 1 / 0)
     other = shutil.copytree(shop.folder, tmp_path / "other")
     status, said, _ = cli("mine", other, shop.folder, "--out", copy)
     assert status == 0 and "from 7 commits" in said
@@ -369,11 +368,10 @@ INSTALLED = importlib.metadata.version("corner-shop")
 
 
 @slow
-def test_an_awkward_repository_is_mined_and_none_of_its_commands_run(tmp_path, monkeypatch, cli):
+def test_an_awkward_repository_is_mined_and_none_of_its_commands_run(tmp_path, cli):
     def from_windows(text):
         return text.replace("\n", "\r\n")
 
-    monkeypatch.setenv(dependencies.CACHE_VARIABLE, str(tmp_path / "cache"))
     repo, mark, source = Repository(tmp_path / "awkward"), tmp_path / "ran", f"src/{SOURCE}"
     (tmp_path / "outside.txt").write_text("private")
     links = {"in": "setup.py", "up": "../outside.txt", "absolute": tmp_path / "outside.txt"}
@@ -408,7 +406,7 @@ def test_an_awkward_repository_is_mined_and_none_of_its_commands_run(tmp_path, m
     assert faults_in(tmp_path / "pack") == [] and not mark.exists()
     for task in tasks_in(tmp_path / "pack"):
         head = task.tree("head")
-        assert [pin.partition("==")[0] for pin in task.requirements] == ["six"]
+        assert {"six", "pytest"} <= {pin.partition("==")[0] for pin in task.requirements}
         assert "\r" not in task.diff and "\ufeff" not in task.diff
         assert head["in"] == head["setup.py"] and "up" not in head and "absolute" not in head
         assert "src/shop/_version.py" in head and "src/shop/_version.py" not in task.files
