@@ -1,4 +1,4 @@
-"""Times `mine` beside that of an older checkout, one after the other, on git folders of your choice.
+"""Times `mine` beside that of an older checkout, in turn, on git folders of your choice.
 
 uv run python benchmarks/mining.py --older CHECKOUT [--commits N] FOLDER...
 

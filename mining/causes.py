@@ -4,7 +4,7 @@ import re
 
 from code_review_env.mining.imports import likely_modules
 from code_review_env.mining.project import Project
-from code_review_env.mining.suites import TEST_CPU_SECONDS, TOO_SLOW
+from code_review_env.mining.suites import TEST_CPU_SECONDS, TOO_SLOW, under_a_broken_conftest
 from code_review_env.repositories.layout import is_aside
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import Result, Tests
@@ -17,7 +17,8 @@ _LINE_CHARS = 300
 
 def why_no_test_passes(project: Project, workspace: Workspace) -> str:
     """Whole sentences. It runs a few of the tests again, for pytest's own words."""
-    files = workspace.test_files[:3]
+    broken = under_a_broken_conftest(workspace, workspace.test_files)
+    files = ([path for path in workspace.test_files if path not in broken] or sorted(broken))[:3]
     tests = Tests(files, each_cpu_seconds=TEST_CPU_SECONDS, most_failures=3, quiet=False)
     result = workspace.run_tests(tests)
     python = f"On Python {workspace.interpreter.name}"

@@ -25,7 +25,7 @@ def run_suite(
     while files:
         result = workspace.run_tests(replace(tests, targets=files, dropped=fatal), overlay)
         if never_began(result) and not broken:
-            broken = _under_a_broken_conftest(workspace, files)
+            broken = under_a_broken_conftest(workspace, files)
             if broken and (files := [path for path in files if path not in broken]):
                 continue
         ended_in = {test.name for test in result.failures if test.outcome == "unfinished"}
@@ -54,7 +54,7 @@ def files_of(tests: Iterable[str]) -> list[str]:
     return sorted({name.partition("::")[0] for name in tests})
 
 
-def _under_a_broken_conftest(workspace: Workspace, files: Sequence[str]) -> set[str]:
+def under_a_broken_conftest(workspace: Workspace, files: Sequence[str]) -> set[str]:
     """pytest loads the conftest of every file that it is given, and stops if one fails."""
     groups: dict[str, list[str]] = defaultdict(list)
     for path in files:
