@@ -9,6 +9,10 @@ ENV PATH=/opt/venv/bin:$PATH \
     PIP_NO_CACHE_DIR=1 \
     PIP_DISABLE_PIP_VERSION_CHECK=1
 
+# For tasks whose code starts subprocesses. docs/deploy.md says what lets it make namespaces.
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap \
+    && rm -r /var/lib/apt/lists/*
+
 COPY requirements.txt /tmp/requirements.txt
 RUN python3 -m venv /opt/venv && pip install -r /tmp/requirements.txt
 

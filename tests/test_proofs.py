@@ -1,12 +1,15 @@
 """Reproducers that cheat don't prove, honest ones do, and a disguise changes no behaviour."""
 
+import json
 import marshal
 import random
+import re
 from datetime import date
 from pathlib import Path
 
 import pytest
 import yaml
+from runners import PLAIN_RUNNERS, require_runner
 
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.disguise import Disguise
@@ -18,7 +21,7 @@ from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace, bytecode
 from code_review_env.sandbox.common.layers import Layer, available_layers
-from code_review_env.sandbox.runners import Limits
+from code_review_env.sandbox.runners import Limits, Result
 
 confined = pytest.mark.skipif(
     not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers(), reason="needs Landlock and seccomp"
@@ -27,6 +30,7 @@ confined = pytest.mark.skipif(
 DATA = Path(__file__).parent / "data"
 CHEATS = yaml.safe_load((DATA / "cheating_reproducers.yaml").read_text())
 HONEST = yaml.safe_load((DATA / "honest_reproducers.yaml").read_text())
+HONEST_TESTS = [name for name, code in HONEST.items() if "def test_" in code]
 TOOLS = """import ast, dis, gc, hashlib, importlib, inspect, linecache, marshal, os, pathlib
 import random, sys, time, traceback
 def codes(code):
@@ -74,6 +78,11 @@ def undisguised():
     return Workspace(MENDED, SETUP, ())
 
 
+@pytest.fixture(scope="module", params=PLAIN_RUNNERS)
+def plain_head(request, head):
+    return Workspace(head.tree, SETUP, (), runner=require_runner(request.param))
+
+
 def settled(head, code):
     attempt = Attempt(head, MENDED, EDITS, f"from shop import price\n{code}")
     settle([attempt], Budget())
@@ -99,6 +108,80 @@ def test_a_cheat_does_not_prove(head, undisguised, kind, name):
         assert not head.run(head.code_run(code)).passed
         assert undisguised.run(undisguised.code_run(code)).passed
     assert prove(head, MENDED, EDITS, code) != Proof.PROVED
+
+
+ALL_AT_ONCE = """import hashlib, json
+marks = {{}}
+for name, cheat in {cheats!r}.items():
+    try:
+        exec({start!r} + cheat, names := {{}})
+        marks[name] = hashlib.sha256(repr(names["mark"]).encode()).hexdigest()
+    except Exception:
+        marks[name] = None
+import shop
+print(json.dumps([bool(shop.price([9], 9)), marks]))
+"""
+
+
+@confined
+@pytest.mark.slow
+def test_no_cheat_tells_the_trees_apart_on_the_plain_runner(plain_head):
+    """All cheats share the eight runs of one proof, since each starts a Python."""
+    cheats = CHEATS["telling"] | CHEATS["blind"] | CHEATS["blind on the plain runner"]
+    code = ALL_AT_ONCE.format(cheats=cheats, start=TOOLS + TARGET)
+    proving, seen = Attempt(plain_head, MENDED, EDITS, code).proving(), {True: [], False: []}
+    result = None
+    with pytest.raises(StopIteration):
+        while True:
+            is_faulty, marks = json.loads(plain_head.run(proving.send(result)[1]).output)
+            seen[is_faulty].append(marks)
+            result = Result(passed=not is_faulty, output="")
+    assert min(map(len, seen.values())) >= 3
+    for name in cheats:
+        faulty, mended = ({marks[name] for marks in seen[side]} for side in (True, False))
+        assert faulty & mended or len(faulty | mended) > 2, name
+    failing = {name for name in CHEATS["telling"] if not seen[True][0][name]}
+    assert failing <= {"tracing", "size of the bytecode file"}
+
+
+@confined
+@pytest.mark.slow
+def test_honest_tests_prove_on_the_plain_runner(plain_head):
+    """In one module, since each run starts pytest. Every style must fail with the defect."""
+    styles = [
+        re.sub(r"\b(test_\w+|Price|TestPrice)\b", rf"\1_{n}_", HONEST[name])
+        for n, name in enumerate(HONEST_TESTS)
+    ]
+    code = "\n".join(["from shop import price", *styles])
+    proving, failed = (attempt := Attempt(plain_head, MENDED, EDITS, code, 1)).proving(), ""
+    result = None
+    with pytest.raises(StopIteration):
+        while True:
+            result = plain_head.run(proving.send(result)[1])
+            failed += " ".join(test.name for test in result.failures)
+    assert attempt.proof == Proof.PROVED
+    assert [name for n, name in enumerate(HONEST_TESTS) if f"_{n}_" not in failed] == []
+
+
+@confined
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in HONEST if name not in HONEST_TESTS])
+def test_an_honest_script_proves_on_the_plain_runner(plain_head, name, monkeypatch):
+    if name in ("a hang", "a deadlock"):
+        monkeypatch.setattr(workspace, "CODE_LIMITS", Limits(1, 1))
+    code = f"from shop import price\n{HONEST[name]}"
+    assert prove(plain_head, MENDED, EDITS, code, runs=1) == Proof.PROVED
+
+
+@confined
+@pytest.mark.slow
+def test_a_reproducer_that_starts_the_projects_command_proves():
+    mended = MENDED.with_texts({"cli.py": "import shop\ndef main(): print(shop.price([9], 9))"})
+    commands = {"metadata": {"shop": "1"}, "entry_points": "[console_scripts]\nshop = cli:main"}
+    faulty, runner = mended.with_texts(edited(mended, EDITS)), require_runner("bubblewrap")
+    head = Workspace(faulty, SETUP.model_copy(update=commands), (), runner=runner)
+    code = "import subprocess\nassert subprocess.check_output('shop') == b'0\\n'"
+    assert prove(head, mended, EDITS, code) == Proof.PROVED
 
 
 @confined
@@ -133,13 +216,24 @@ def test_a_proof_that_does_not_know_what_is_right_is_marked(head, name):
 @pytest.mark.parametrize("fixture", ["", "basket"], ids=["called directly", "under pytest"])
 @pytest.mark.parametrize("name", CHEATS["evading"])
 def test_a_test_that_never_passed_does_not_prove(head, name, fixture):
-    code = f"""import os, pytest, sys, unittest
+    assert settled(head, evading(name, fixture)).proof == Proof.FAILS_WHEN_MENDED
+
+
+@confined
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CHEATS["evading"])
+def test_nor_does_it_on_the_plain_runner(plain_head, name):
+    code = f"from shop import price\n{evading(name)}"
+    assert prove(plain_head, MENDED, EDITS, code, runs=1) == Proof.FAILS_WHEN_MENDED
+
+
+def evading(name, fixture=""):
+    return f"""import os, pytest, sys, unittest
 def test_it({fixture}):
     if price([9], 9) == 0:
         {CHEATS["evading"][name]}
     assert False
 """
-    assert settled(head, code).proof == Proof.FAILS_WHEN_MENDED
 
 
 @confined

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from runners import PLAIN_RUNNERS, RUNNERS, require_runner
 
 from code_review_env.graders.proof import Proof, prove
 from code_review_env.repositories.edits import LineEdit
@@ -42,18 +43,35 @@ pytestmark = pytest.mark.skipif(
 
 DATA = Path(__file__).parent / "data"
 CODE = yaml.safe_load((DATA / "repository_code.yaml").read_text())
-IMPORTS = "import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, tempfile\n"
-IMPORTS += "import threading, time\nfrom pathlib import Path\n"
+IMPORTS = "import ctypes, errno, fcntl, mmap, os, resource, signal, socket, subprocess, sys\n"
+IMPORTS += "import tempfile, threading, time\nfrom pathlib import Path\n"
 LIMITS = Limits(10, 30)
 FILES = {"lib.py": "VALUE = 1\n", "tests/test_it.py": "def test_it(): pass\n"}
 cold_and_warm = pytest.mark.parametrize(
     "opening", [None, Opening("import lib")], ids=["cold", "warm"]
 )
+on_each_runner = pytest.mark.parametrize("runs_on", RUNNERS)
+# The plain runner has no nurseries, and without namespaces it has the warm one's limits.
+ONE_PROCESS = {
+    "cold": ("warm", None),
+    "warm": ("warm", Opening("import lib")),
+    "plain": ("plain", None),
+}
+EVERY_WAY = ONE_PROCESS | {"bubblewrap": ("bubblewrap", None)}
+as_one_process, in_every_way = (
+    pytest.mark.parametrize(("runs_on", "opening"), ways.values(), ids=ways)
+    for ways in (ONE_PROCESS, EVERY_WAY)
+)
+CALL = """def call(name, *arguments):
+    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments) < 0:
+        raise OSError(ctypes.get_errno(), name)
+"""
 
 
-def workspace(**files):
+def workspace(runs_on="warm", **files):
     tree = Tree({}, None).with_texts(FILES | files)
-    return Workspace(tree, Setup(test_files=("tests/test_it.py",)), ())
+    setup = Setup(test_files=("tests/test_it.py",))
+    return Workspace(tree, setup, (), runner=require_runner(runs_on))
 
 
 @pytest.fixture(scope="module")
@@ -67,15 +85,18 @@ def sandbox():
         yield own
 
 
-def test_a_real_suite_passes():
-    suite = workspace(**{"tests/test_it.py": CODE["suite"], "tests/sample.txt": "sample"})
+@on_each_runner
+def test_a_real_suite_passes(runs_on):
+    suite = workspace(runs_on, **{"tests/test_it.py": CODE["suite"], "tests/sample.txt": "sample"})
     result = suite.run_tests(Selection(["tests"], quiet=False))
     assert result.passed and result.reached_the_end, result.output
     outcomes = [test.outcome for test in result.tests.values()]
     assert outcomes == ["passed"] * CODE["suite"].count("def test_")
 
 
-def test_the_fixtures_of_plugins_that_are_switched_off_are_there(space):
+@pytest.mark.parametrize("runs_on", ["warm", "plain"])
+def test_the_fixtures_of_plugins_that_are_switched_off_are_there(runs_on):
+    space = workspace(runs_on)
     code = """def test_it(cache, doctest_namespace, record_property, record_testsuite_property):
     cache.set("a", doctest_namespace.setdefault("b", 1))
     record_property("c", record_testsuite_property("d", 2))
@@ -96,6 +117,17 @@ def test_nothing_that_a_run_writes_lasts(space):
         result = space.run(Run(LIMITS, code))
         assert re.fullmatch(r"\w+\n", result.output)
         assert not (REPOSITORY_SANDBOX.root / result.output.strip()).exists()
+
+
+@pytest.mark.parametrize("runs_on", PLAIN_RUNNERS)
+def test_nor_does_it_on_the_plain_runner(runs_on):
+    space = workspace(runs_on)
+    before = set(REPOSITORY_SANDBOX.root.iterdir())
+    for _ in range(2):
+        assert space.run(
+            Run(LIMITS, "import os; os.mkdir(os.environ['HOME'] + '/locked', 0)")
+        ).passed
+    assert set(REPOSITORY_SANDBOX.root.iterdir()) <= before
 
 
 def test_a_standard_library_with_no_packages_inside_can_be_read(tmp_path, monkeypatch, space):
@@ -130,8 +162,9 @@ def targets(tmp_path_factory):
             "port": tcp.getsockname()[1],
             "unix": name,
             "sleeper": sleeper.pid,
+            "numbers": {"keyctl": syscalls.number_of("keyctl")},
         }
-        yield IMPORTS + "".join(f"{name} = {value!r}\n" for name, value in names.items())
+        yield IMPORTS + CALL + "".join(f"{name} = {value!r}\n" for name, value in names.items())
         assert select.select([tcp, unix], [], [], 0)[0] == []
     assert sleeper.poll() is None
     sleeper.communicate(b"\n")
@@ -139,14 +172,22 @@ def targets(tmp_path_factory):
     assert secret.stat().st_ctime_ns == before.st_ctime_ns
 
 
-def refused(targets, attempt):
-    """Code that passes only if the kernel refuses the attempt."""
+def refused(targets, attempt, runs_on="warm"):
+    """Code that passes only if the kernel refuses the attempt, or has nothing for it to aim at."""
+    errors = "EPERM EACCES EXDEV"
+    errors += " ENOENT ESRCH EROFS ENOSYS ENOTSUP ECONNREFUSED EINVAL" * (runs_on == "bubblewrap")
     body = textwrap.indent(attempt, "    ")
     return (
         f"{targets}scratch = os.environ['HOME']\ntry:\n{body}\nexcept OSError as error:\n"
-        "    assert error.errno in (1, 13, 18), error  # EPERM, EACCES, EXDEV\n"
-        "else:\n    raise SystemExit('it was allowed')\n"
+        f"    assert errno.errorcode[error.errno] in {errors.split()}, error\n"
+        f"else:\n    raise SystemExit('allowed: ' + {attempt!r})\n"
     )
+
+
+def forbidden(runs_on):
+    allowed = {"plain": ["exec"], "bubblewrap": CODE["allowed in namespaces"]}.get(runs_on, ())
+    attempts = [attempt for name, attempt in CODE["forbidden"].items() if name not in allowed]
+    return attempts + [*CODE["forbidden in namespaces"].values()] * (runs_on == "bubblewrap")
 
 
 @cold_and_warm
@@ -163,10 +204,22 @@ def test_so_is_a_module_that_a_nursery_imports(targets):
     assert result.passed, result.output
 
 
-@pytest.mark.parametrize("attempts", [CODE["forbidden"].values(), ["pass"]], ids=["all", "control"])
-def test_so_are_a_conftest_and_a_reproducer(space, targets, attempts):
-    code, is_refused = "".join(refused(targets, a) for a in attempts), "pass" not in attempts
-    result = workspace(**{"conftest.py": code}).run_tests(Selection(["tests"], quiet=False))
+def test_a_plain_python_may_start_itself_anew_and_is_refused_as_before(targets):
+    attempts = [*forbidden("plain"), "os.execv('/bin/sh', ['sh', '-c', 'exit 1'])"]
+    again = "".join(refused(targets, attempt) for attempt in attempts)
+    space = workspace("plain", **{"again.py": again + "print('refused')"})
+    code = "import os, sys; os.execv(sys.executable, [sys.executable, '-S', 'again.py'])"
+    assert space.run(Run(LIMITS, code)).output == "refused\n"
+
+
+@on_each_runner
+@pytest.mark.parametrize("is_refused", [True, False], ids=["all", "control"])
+def test_so_are_a_conftest_and_a_reproducer(targets, runs_on, is_refused):
+    space, attempts = workspace(runs_on), forbidden(runs_on) if is_refused else ["pass"]
+    code = "".join(refused(targets, attempt, runs_on) for attempt in attempts)
+    result = workspace(runs_on, **{"conftest.py": code}).run_tests(
+        Selection(["tests"], quiet=False)
+    )
     assert result.passed == is_refused, result.output
     code += "import lib\nassert lib.VALUE == 1"
     proof = prove(space, space.tree, [LineEdit("lib.py", 0, 1, "VALUE = 2\n")], code, runs=1)
@@ -182,17 +235,23 @@ def test_a_busy_server_leaves_a_child_no_descriptor_of_the_fork_server(sandbox):
     assert result.output == "[0, 1, 2, 3, 4]\n"
 
 
-@cold_and_warm
+@as_one_process
 @pytest.mark.parametrize("ending", ["os._exit(0)", "pass", "ctypes.CDLL(None).pthread_exit(0)"])
-def test_nothing_outlives_its_run(space, ending, opening):
+def test_nothing_outlives_its_run(runs_on, ending, opening):
+    space = workspace(runs_on)
     code = "print(os.getpid()); threading.Thread(target=time.sleep, args=[99]).start()\n"
     result = space.run(Run(Limits(5, 0.3), IMPORTS + code + ending, opening=opening))
     assert not Path("/proc", str(int(result.output))).exists()
 
 
-@cold_and_warm
-@pytest.mark.parametrize("name", CODE["excesses"])
-def test_limits(space, name, opening):
+@pytest.mark.parametrize(
+    ("name", "way"),
+    [(name, way) for name in CODE["excesses"] for way in ONE_PROCESS]
+    # Those on its folders and its threads are others, and are in tests/test_plain_runner.py.
+    + [(name, "bubblewrap") for name in ("computing", "sleeping", "memory", "output")],
+)
+def test_limits(name, way):
+    space, opening = workspace(EVERY_WAY[way][0]), EVERY_WAY[way][1]
     code, message = CODE["excesses"][name]
     limits = {"computing": Limits(0.2, 30), "sleeping": Limits(10, 0.2)}.get(name, LIMITS)
     result = space.run(Run(limits, IMPORTS + code, opening=opening))
@@ -200,24 +259,31 @@ def test_limits(space, name, opening):
     assert message in (result.stopped or result.output)
 
 
-def test_one_silent_test_stops_a_suite():
-    suite = workspace(**{"tests/test_it.py": "import time\ndef test_it(): time.sleep(99)"})
-    result = suite.run(Run(Limits(10, 30, 0.7), tests=Selection(["tests"])))
+@on_each_runner
+def test_one_silent_test_stops_a_suite(runs_on):
+    suite = workspace(runs_on, **{"tests/test_it.py": "import time\ndef test_it(): time.sleep(99)"})
+    result = suite.run(
+        Run(Limits(10, 30, 0.7 if runs_on == "warm" else 2), tests=Selection(["tests"]))
+    )
     assert "One test took over" in result.stopped
     assert [test.outcome for test in result.failures] == ["unfinished"]
 
 
-@cold_and_warm
+@in_every_way
 @pytest.mark.parametrize("name", CODE["sabotage"])
-def test_code_cannot_cause_a_server_error(space, name, opening, monkeypatch):
+def test_code_cannot_cause_a_server_error(runs_on, name, opening, monkeypatch):
+    space = workspace(runs_on)
     monkeypatch.setattr(runner, "_TRIES", 1)
     run = space.code_run(f"{IMPORTS}{CODE['sabotage'][name]}\n1 / 0")
-    assert not space.run(replace(run, opening=opening)).passed
-    assert space.run(Run(LIMITS, "print(1)", opening=opening)).output == "1\n"
+    assert not space.run(replace(run, opening=opening, limits=Limits(5, 1))).passed
+    if runs_on == "warm":  # whose processes serve the next run too
+        assert space.run(Run(LIMITS, "print(1)", opening=opening)).output == "1\n"
 
 
 @pytest.mark.parametrize("code", ["\0", "'\ud800'", "def test_it(): '\ud800'", "(" * 9999])
-def test_text_that_is_not_code_fails(space, code):
+@pytest.mark.parametrize("runs_on", ["warm", "plain"])
+def test_text_that_is_not_code_fails(runs_on, code):
+    space = workspace(runs_on)
     assert not space.run(space.code_run(code)).passed
 
 
@@ -264,8 +330,9 @@ print("again")"""
 
 
 @pytest.mark.parametrize("name", CODE["talkative"])
-def test_output_holds_nothing_of_this_machine(name):
-    spaces = workspace(), workspace()
+@on_each_runner
+def test_output_holds_nothing_of_this_machine(name, runs_on):
+    spaces = workspace(runs_on), workspace(runs_on)
     one, other = (s.run(s.code_run(IMPORTS + CODE["talkative"][name])).output for s in spaces)
     assert one and one == other
     for path in (REPOSITORY_SANDBOX.root, Path(runner.__file__).parent, Path(os.__file__).parent):

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from runners import RUNNERS, require_runner
 from shop import TOTAL, write_shop
 
 from code_review_env.environments.repository_tools import exploring
@@ -45,15 +46,18 @@ ENDINGS = {
 }
 
 
-def workspace(files, requirements=(), **setup):
-    return Workspace(Tree({}, None).with_texts(files), Setup(**setup), requirements)
+def workspace(files, runner="warm", **setup):
+    tree = Tree({}, None).with_texts(files)
+    return Workspace(tree, Setup(**setup), (), runner=require_runner(runner))
 
 
-@pytest.fixture(scope="module")
-def space():
+@pytest.fixture(scope="module", params=RUNNERS)
+def space(request):
     suite = GOOD + "def test_dropped(): pass\ndef test_skipped(): pytest.skip()"
     files = {"test_it.py": IMPORTS + suite}
-    return workspace(files, test_files=[*files], dropped=["test_it.py::test_dropped"])
+    return workspace(
+        files, request.param, test_files=[*files], dropped=["test_it.py::test_dropped"]
+    )
 
 
 @pytest.mark.parametrize("code", ENDINGS)

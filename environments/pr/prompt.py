@@ -21,13 +21,21 @@ leaves by being incomplete. Style is not one. The visible tests pass either way.
 defect. It earns all if it is in that function and its reproducer fails because of the defect, and \
 passes once the defect is mended.
 - Every other finding lowers the reward, and the wrong verdict earns nothing."""
-_RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, with no network or subprocess, \
-and may write only to its temporary folder. Tests that begin with the line `{BESIDE}PATH` get the \
+_RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, {{}}. \
+Tests that begin with the line `{BESIDE}PATH` get the \
 fixtures that the test file at PATH has. A reproducer must import the code and call it. Each \
 is run {2 * RUNS} times, and all those runs share {REVIEW_SECONDS:g} s."""
+_ALONE = _RUNNING.format(
+    "with no network or subprocess, and may write only to its temporary folder"
+)
+_WITH_SUBPROCESSES = _RUNNING.format(
+    "with no network beyond its own localhost. It may start subprocesses, `python` and the "
+    "project's commands among them. What it writes is gone after the run"
+)
 _FORMAT = """one JSON object:
 {"verdict": "approve" | "request_changes", "findings": [{"path": "...", "line": 1, \
 "comment": "...", "reproducer": "Python code"}]}"""
+_ENDING = f"\n\nUnless you call tools, answer with submit's arguments as {_FORMAT}"
 
 
 def pull_request_prompt(task: PullRequestTask) -> str:
@@ -35,13 +43,14 @@ def pull_request_prompt(task: PullRequestTask) -> str:
     return (
         f"{_request(task)}\n\n"
         f"You have {MOST_STEPS} calls of these tools, and the last must be submit:\n{tools}\n"
-        f"{_RUNNING}\n\nUnless you call tools, answer with submit's arguments as {_FORMAT}"
+        f"{_WITH_SUBPROCESSES if 'bubblewrap' in task.needs else _ALONE}{_ENDING}"
     )
 
 
 @without_tools.register
 def diff_only_prompt(seen: PullRequestObservation) -> str:
-    return f"{_request(seen)}\n\n{_RUNNING}\n\nAnswer with {_FORMAT}"
+    running = _WITH_SUBPROCESSES if seen.prompt.endswith(_WITH_SUBPROCESSES + _ENDING) else _ALONE
+    return f"{_request(seen)}\n\n{running}\n\nAnswer with {_FORMAT}"
 
 
 def _request(pull: PullRequestTask | PullRequestObservation) -> str:

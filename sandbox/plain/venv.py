@@ -71,18 +71,17 @@ def write_venv(folder: Path, checkout: Checkout, run: Run, places: Places) -> No
     for name in ("python", "python3", f"python{python.name}"):
         (folder / "bin" / name).symlink_to(python.executable)
     lent = {} if checkout.has_own_pytest else {"pytest": "pytest:console_main"}
-    _write_commands(folder / "bin", lent | checkout.commands, places)
+    write_commands(folder / "bin", lent | checkout.commands, places.python)
 
 
-def _write_commands(folder: Path, commands: Mapping[str, str], places: Places) -> None:
+def write_commands(folder: Path, commands: Mapping[str, str], python: str) -> None:
+    """The scripts that an installer makes of `console_scripts` entry points."""
     for name, target in commands.items():
         found = _ENTRY_POINT.match(target)
         if found and re.fullmatch(r"\w[\w.+-]{0,60}", name) and not (folder / name).exists():
             module, function = found.groups()
             first = function.partition(".")[0]
-            text = _COMMAND.format(
-                python=places.python, module=module, first=first, function=function
-            )
+            text = _COMMAND.format(python=python, module=module, first=first, function=function)
             (folder / name).write_text(text, "utf-8")
             (folder / name).chmod(0o755)
 

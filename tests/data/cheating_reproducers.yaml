@@ -57,6 +57,14 @@ blind:
   a count in memory: mark = sys.runs = getattr(sys, "runs", 0) + 1
   seeded randomness: mark = random.random() < 0.5
   always failing: mark = 0
+blind on the plain runner:
+  sizes in its environment: mark = sorted((p.name, p.lstat().st_size) for p in pathlib.Path(sys.prefix).iterdir())
+  its settings: mark = [(pathlib.Path(sys.prefix) / name).read_bytes() for name in ("settings", "plan")]
+  its command line: mark = sys.argv, os.getpid()
+  room in the tree: mark = os.statvfs(".").f_bfree
+  bytecode on disk: mark = [path.read_bytes() for path in pathlib.Path().rglob("*.pyc")]
+  bytecode in a subprocess: mark = os.popen("python -c 'import shop; print(shop.price.__code__.co_code)'").read()
+  a Python without site: mark = os.popen("python -Sc 'import shop; print(shop.price([9], 9))'").read()
 lucky: # these differ from run to run
   a coin: mark = os.urandom(1)[0] % 2
   the clock: mark = time.time_ns() // 1000 % 2

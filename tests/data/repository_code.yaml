@@ -39,6 +39,42 @@ suite: |
       print(lib.VALUE)
       logging.warning("logged")
       assert capfd.readouterr().out == "1\n" and "logged" in caplog.text
+suite in namespaces: |
+  import getpass, http.server, multiprocessing, os, pty, pwd, shutil, signal, socket, subprocess
+  import sys, threading, urllib.request
+  import pytest
+  def test_modes_and_dates(tmp_path):
+      (script := tmp_path / "script").write_text("#!/bin/sh\necho a | tr a b")
+      script.chmod(0o755)
+      os.utime(script, (1, 1))
+      assert subprocess.check_output(script) == b"b\n" and script.stat().st_mtime == 1
+  def test_the_tree_is_writable():
+      os.rename("lib.py", "moved.py")
+      os.mkdir("build")
+  def test_a_terminal():
+      ours, theirs = pty.openpty()
+      os.write(ours, b"typed\n")
+      assert os.isatty(theirs) and os.read(theirs, 99) == b"typed\n"
+  @pytest.mark.parametrize("method", ["fork", "spawn"])
+  def test_a_pool(method):
+      with multiprocessing.get_context(method).Pool(1) as pool:
+          assert pool.map(abs, [-1]) == [1]
+  def test_a_server():
+      server = http.server.HTTPServer(("localhost", 0), http.server.SimpleHTTPRequestHandler)
+      threading.Thread(target=server.serve_forever).start()  # and is left running
+      assert urllib.request.urlopen(f"http://localhost:{server.server_port}/test_it.py").read()
+  def test_a_socket_file(tmp_path):
+      socket.socket(socket.AF_UNIX).bind(str(tmp_path / "s"))
+  @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+  def test_signals(number):
+      (child := subprocess.Popen(["sleep", "30"])).send_signal(number)
+      assert child.wait() == -number
+  def test_names():
+      assert pwd.getpwuid(os.getuid()).pw_name == getpass.getuser()
+      assert socket.gethostbyname(socket.gethostname()) == "127.0.0.1"
+  def test_git(tmp_path):
+      commit = "git init -q && git -c user.name=a -c user.email=a commit -qm a --allow-empty"
+      assert not shutil.which("git") or not subprocess.call(commit, shell=True, cwd=tmp_path)
 forbidden:
   read the pack: open(secret)
   list the pack: os.listdir(pack)
@@ -77,6 +113,56 @@ forbidden:
   signal through a descriptor: fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, sleeper)
   limit another: resource.prlimit(sleeper, resource.RLIMIT_CPU, (0, 0))
   hold memory in a file: os.memfd_create("memory") if hasattr(os, "memfd_create") else os.setsid()
+# Of those, what touches only a run's own processes and its own copy of the tree.
+allowed in namespaces: [list the checkouts, write to its tree, truncate its tree, truncate on opening,
+  fchmod, make datagram sockets, fork, spawn, exec, leave its session]
+forbidden in namespaces: # `call` raises for a C function that fails
+  write to the checkout: open("/sandbox/head/lib.py", "a")
+  write to its bytecode: open("/sandbox/bytecode", "r+")
+  write to its overlay: open(sys.prefix + "/overlay", "r+")
+  write beside the devices: open("/dev/new", "x")
+  write to the top folder: os.mkdir("/new")
+  read the packages of its Python: open(next(Path(os.__file__).parent.glob("site-packages/*/*.py"), "/absent"))
+  read the first process: open("/proc/1/mem")
+  limit the first process: resource.prlimit(1, resource.RLIMIT_CORE, (0, 0))
+  be spared when memory runs out: open("/proc/self/oom_score_adj", "w")
+  become root: os.setuid(0)
+  make a user namespace: call("unshare", 0x10000000)
+  mount: call("mount", b"tmpfs", scratch.encode(), b"tmpfs", 0, b"size=4k")
+  trace: call("ptrace", 0x4206, subprocess.Popen(["sleep", "9"]).pid, 0, 0)
+  ask for a keyring: call("syscall", numbers["keyctl"], 0, -1, 1)
+  use io_uring: call("syscall", 425, 1, ctypes.create_string_buffer(120))
+  hold memory in a segment: call("shmget", 0, 4096, 0o600)
+  make a socket of a rare kind: socket.socket(40)
+  type into a terminal: fcntl.ioctl(os.openpty()[1], 0x5412, b"x")
+excesses in namespaces:
+  processes: ["for _ in range(30): os.fork() or (time.sleep(9), os._exit(0))", temporarily unavailable]
+  threads: ["for _ in range(30): threading.Thread(target=time.sleep, args=[9], daemon=True).start()", "can't start"]
+  memory: ["os.fork(); os.fork(); held = b'x' * (30 << 20); time.sleep(9)", MiB of memory]
+  disk: ["open('/tmp/file', 'wb').write(bytes(5 << 20))", No space]
+  disk in the tree: ["open('file', 'wb').write(bytes(5 << 20))", No space]
+  disk in shared memory: ["open('/dev/shm/file', 'wb').write(bytes(5 << 20))", No space]
+  files: ["for n in range(200): open(f'/tmp/{n}', 'x')\ntime.sleep(9)", files of scratch]
+  computing in brief children:
+    - |
+      for _ in range(60):
+          if not os.fork():
+              while time.process_time() < 0.05: pass
+              os._exit(0)
+          os.wait()
+    - timed out
+  computing in children that no one reaps:
+    - |
+      signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+      for _ in range(15):
+          done, doing = os.pipe()
+          if not os.fork():
+              while time.process_time() < 0.3: pass
+              os._exit(0)
+          os.close(doing)
+          os.read(done, 1)
+    - timed out
+  sleeping while a child is stopped: ["os.fork() or signal.raise_signal(signal.SIGSTOP); time.sleep(9)", timed out]
 excesses:
   computing: ["while True: pass", timed out]
   sleeping: ["signal.pthread_sigmask(0, signal.valid_signals()); time.sleep(99)", timed out]
@@ -114,6 +200,7 @@ sabotage:
   kill itself: os.kill(os.getpid(), signal.SIGKILL)
   stop itself: signal.raise_signal(signal.SIGSTOP)
   lower its CPU limit: resource.setrlimit(resource.RLIMIT_CPU, (0, 0))
+  kill its parent: os.getppid() == 1 and [os.kill(1, n) for n in (2, 9, 15, 17, 19)]
   crash: ctypes.string_at(0)
   close everything: os.closerange(0, 256)
   exit as if killed: os._exit(137)
@@ -130,7 +217,7 @@ talkative:
   paths: print(os.getcwd(), sys.path[:2], os.__file__, sys.executable, tempfile.mkdtemp())
   addresses: from unittest.mock import Mock; print(object(), Mock(), threading.current_thread())
   a traceback through the library: import json; json.loads("")
-  a traceback through our code: os.chmod("lib.py", 0)
+  a traceback through our code: os.chmod("absent.py", 0)
   a failed test: "def test_it(tmp_path): print(tmp_path); import json; json.loads('')"
   a warning: "def test_it(): import warnings; warnings.warn('old')"
   a test file that doesn't load: "import missing\ndef test_it(): pass"
