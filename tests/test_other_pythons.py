@@ -1,10 +1,11 @@
-"""The warm runner on a repository's own Python and pytest."""
+"""The runners on a repository's own Python and pytest."""
 
 import sys
 from dataclasses import replace
 
 import pytest
 from pythons import require_python
+from runners import PLAIN_RUNNERS, require_runner
 
 from code_review_env.graders.proof import Proof, prove
 from code_review_env.repositories.edits import LineEdit, edited
@@ -63,6 +64,15 @@ def test_its_own_settings_decide_which_tests_there_are(space, among):
     outcomes = {name.partition("::")[2]: test.outcome for name, test in result.tests.items()}
     assert outcomes == {"test_fails": "failed", "TryIt::test_first": "passed"}
     assert result.reached_the_end
+
+
+@pytest.mark.parametrize("runner", PLAIN_RUNNERS)
+def test_the_plain_runner_runs_them_too(space, runner):
+    how = space.tree, space.setup, space.requirements, space.python
+    plain = Workspace(*how, require_runner(runner))
+    result = plain.run_tests(Selection(space.test_files))
+    assert [test.outcome for test in result.tests.values()] == ["failed", "passed"]
+    assert (result := plain.run(plain.code_run(REPRODUCERS[1]))).passed, result.output
 
 
 def test_proofs_are_forked_from_nurseries(space, monkeypatch):

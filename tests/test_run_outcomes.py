@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from runners import RUNNERS, require_runner
 from shop import TOTAL, write_shop
 
+from code_review_env.environments.pr.prompt import diff_only_prompt, pull_request_prompt
 from code_review_env.environments.repository_tools import exploring
 from code_review_env.environments.repository_tools.tools import RunPython, RunTests, Search
 from code_review_env.graders.findings import Claim, grade_pull_request
@@ -107,6 +109,14 @@ def task(tmp_path):
 
 def reward(task, reproducer=TOTAL.witness):
     return grade_pull_request(task, "request_changes", [Claim(TOTAL.path, 4, reproducer)]).reward
+
+
+@pytest.mark.parametrize("needs", [(), ("bubblewrap",)])
+def test_the_prompt_says_whether_there_are_subprocesses(task, needs):
+    prompt = pull_request_prompt(task.model_copy(update={"runner": "plain", "needs": needs}))
+    seen = SimpleNamespace(prompt=prompt, repo="", title="", description="", diff="")
+    for text in (prompt, diff_only_prompt(seen)):
+        assert ("may start subprocesses" in text) == bool(needs) != ("or subprocess" in text)
 
 
 def remove_files(folder, pattern="*"):

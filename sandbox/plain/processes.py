@@ -79,8 +79,10 @@ def run_in_namespaces(checkout: Checkout, run: Run, places: venv.Places, folder:
         fds = [their_info.fileno(), *[their_block.fileno()] * bubblewrap.is_root()]
         it = stack.enter_context(_launched(wrapper, checkout, places, ruleset, fds))
         their_info.close()
-        pid = _first_process(it, info)
-        handle = stack.enter_context(handle_of(pid))
+        try:
+            handle = stack.enter_context(handle_of(pid := _first_process(it, info)))
+        except ProcessLookupError:
+            raise _not_started(it) from None
         stack.callback(_end_namespace, it, handle, block)
         if bubblewrap.is_root():
             bubblewrap.map_users(pid)

@@ -86,17 +86,20 @@ class PlainRunner:
         """Also says whether it died of a SIGKILL that wasn't ours."""
         folder = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
         venv, scratch = folder / "venv", folder / "tmp"
+        places = Places(
+            venv, checkout.tree, scratch, checkout.bytecode, checkout.site, checkout.dependencies
+        )
+        if self._in_namespaces:
+            places = bubblewrap.places(checkout)
         try:
+            scratch.mkdir()
+            written = write_venv(venv, checkout, run, places)
             if self._in_namespaces:
-                write_venv(venv, checkout, run, places := bubblewrap.places(checkout))
                 ended = processes.run_in_namespaces(checkout, run, places, venv)
             else:
-                scratch.mkdir()
-                own = checkout.bytecode, checkout.site, checkout.dependencies
-                write_venv(
-                    venv, checkout, run, places := Places(venv, checkout.tree, scratch, *own)
-                )
                 ended = processes.run_alone(checkout, run, places)
+            if not all(map(os.path.exists, written)):
+                raise Lost("files vanish from the temporary folder")
         finally:
             remove_folder(folder)
         result = result_of(ended, run, checkout, scratch, _shown(checkout, places))

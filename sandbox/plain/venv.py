@@ -50,7 +50,8 @@ def site_packages(checkout: Checkout) -> str:
     return f"lib/python{checkout.python.name}/site-packages"
 
 
-def write_venv(folder: Path, checkout: Checkout, run: Run, places: Places) -> None:
+def write_venv(folder: Path, checkout: Checkout, run: Run, places: Places) -> list[Path]:
+    """Gives the files that Python reads as it starts."""
     python, packages = checkout.python, site_packages(checkout)
     files = {
         "pyvenv.cfg": f"home = {python.executable.parent}\n"
@@ -72,6 +73,7 @@ def write_venv(folder: Path, checkout: Checkout, run: Run, places: Places) -> No
         (folder / "bin" / name).symlink_to(python.executable)
     lent = {} if checkout.has_own_pytest else {"pytest": "pytest:console_main"}
     write_commands(folder / "bin", lent | checkout.commands, places.python)
+    return [folder / name for name in files]
 
 
 def write_commands(folder: Path, commands: Mapping[str, str], python: str) -> None:
