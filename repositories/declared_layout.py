@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache, cached
 
+from code_review_env.parsing import parse_quietly
 from code_review_env.repositories.snapshots import Tree
 
 # In the order in which pytest looks. It takes a file of its own even if that is empty.
@@ -183,7 +184,7 @@ def _ini(tree: Tree, path: str) -> dict[str, Any]:
 
 def _module(tree: Tree, path: str) -> ast.Module:
     with suppress(*_NOT_PYTHON):
-        return ast.parse(_text(tree, path))
+        return parse_quietly(_text(tree, path))
     return ast.Module([], [])
 
 
