@@ -26,8 +26,9 @@ class Imports(NamedTuple):
     """In lower case."""
 
     by_source: frozenset[str]
+    by_source_always: frozenset[str]  # at the top of a file, with no `try`
     by_tests: frozenset[str]
-    by_tests_always: frozenset[str]  # at the top of a file, with no `try`
+    by_tests_always: frozenset[str]
 
 
 def imports_of(layout: Layout) -> Imports:
@@ -35,6 +36,7 @@ def imports_of(layout: Layout) -> Imports:
     tests = [_imports(layout.tree, path) for path in layout.modules if layout.is_test_code(path)]
     return Imports(
         frozenset().union(*(every for every, _ in source)),
+        frozenset().union(*(always for _, always in source)),
         frozenset().union(*(every for every, _ in tests)),
         frozenset().union(*(always for _, always in tests)),
     )

@@ -86,6 +86,7 @@ class _Attempt:
         self._excluded, self._undated = set(excluded), set[str]()
         self._as_of = as_of
         self._later = [commit_date + days * DAY for days in _DAYS_LATER]
+        self._first_dates = dates
         self._dates: dict[str, int | None] = dict(dates)  # None is any date
 
     def question(self) -> tuple[list[str], str, dict[str, str]]:
@@ -112,9 +113,11 @@ class _Attempt:
         return (
             self._leave_out(not_there, "the package index doesn't have it")
             or any([self._unlock(name) for name in too_new + no_wheel + no_version])
-            or any([self._postpone(name) for name in dict.fromkeys(too_new + no_wheel)])
-            or any([self._unlock(name) for name in words])
+            or any([self._postpone(name) for name in no_wheel])
+            or any([self._unlock(name) for name in words if no_wheel or not too_new])
             or any(self._lift_limit(name) for name in no_wheel)
+            # uv also names the packages that only depend on one with no wheel.
+            or any([self._postpone(name) for name in too_new])
             or self._leave_out(no_wheel[:1], "it has no wheel for this Python, and none is built")
             or any(self._postpone(name) for name in no_version)
             or self._drop_one_of(words, _gist(cause))
@@ -149,6 +152,8 @@ class _Attempt:
         new = [name for name in names if name not in self._excluded]
         self._excluded.update(new)
         self.left_out |= dict.fromkeys(new, why)
+        if new:  # others may have been put off for their sake, in vain
+            self._dates = {**self._first_dates, **dict.fromkeys(self._undated)}
         return bool(new)
 
     def _drop_one_of(self, names: set[str], why: str) -> bool:

@@ -29,7 +29,7 @@ _TOOLS = re.compile(
     r"|.*-stubs|ruff|black|isort|yapf|autopep8|autoflake|pyupgrade|pyflakes|pycodestyle|pydocstyle"
     r"|(based)?pyright|pyrefly|ty|pytype|bandit|safety|codespell|nox|twine|build|wheel|pip|uv|prek"
     r"|pip-tools|towncrier|bump.*version|tbump|check-manifest|codecov|coveralls|furo|myst-.*|doc8"
-    r"|notebook|ipython|ipykernel|ipdb|asv|maturin|cibuildwheel|pdoc3?|pytest-mypy.*|.*-mypy"
+    r"|notebook|ipy(thon|kernel|widgets)|ipdb|asv|maturin|cibuildwheel|pdoc3?|pytest-mypy.*|.*-mypy"
     r"|setuptools-scm|mkautodoc"
 )
 # They change which tests run, their order or the report, and no test depends on them.
@@ -89,20 +89,19 @@ def wanted(
 
     needed = groups.expanded(declared.needed)
     tests = groups.of("tests")
-    if everything or not any(_name(r) == "pytest" for r in tests):
-        dev = groups.of("dev")
-        if not everything and len(dev) - len(plain := groups.of("dev", False)) > _MOST_OPTIONAL:
-            dev = plain
-    else:
-        dev = imported(dev := groups.of("dev", False), imports.by_tests | imports.by_source) + [
-            r for r in dev if _name(r).startswith("pytest-")
-        ]
+    dev = groups.of("dev", with_extras=False)
+    if not everything and any(_name(r) == "pytest" for r in tests):
+        its_plugins = [r for r in dev if _name(r).startswith("pytest-")]
+        dev = imported(dev, imports.by_tests | imports.by_source) + its_plugins
+    elif len(whole := groups.of("dev")) - len(dev) <= _MOST_OPTIONAL or everything:
+        dev = whole
     taken = [*tests, *groups.of("base"), *dev]
     constraints = [*groups.constraints]
     features = groups.of("feature")
     new = [r for r in features if _name(r) not in map(_name, needed + taken)]
     new = [r for r in new if not _TOOLS.fullmatch(_name(r))]
-    used = (imported(new, m) for m in (imports.by_tests | imports.by_source, imports.by_tests))
+    either = imports.by_tests | imports.by_source_always
+    used = (imported(new, modules) for modules in (either, imports.by_tests))
     few = next((some for some in used if len({*map(_name, some)}) <= _MOST_OPTIONAL), [])
     # A variant's limits are for one environment of many, such as that with the oldest of each.
     rest = groups.of("tools") + [Requirement(r.name) for r in groups.of("variant")]

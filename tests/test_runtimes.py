@@ -36,6 +36,9 @@ def index(tmp_path_factory):
     index.add("reuploaded==1", LATE)
     index.add("undated==1", None)
     index.add("till==1", EARLY, ["reuploaded", "unbuilt"])
+    index.add("till==2", LATE, ["unbuilt"])
+    index.add("door==1", EARLY, ["bells"])
+    index.add("door==2", LATE, ["bells"])
     index.add("old-scales==1", EARLY, ["scales<2"])
     index.add("corner-shop==9", EARLY, files={"shop/__init__.py": "MENDED = 1\n"})
     index.add("shop-plugin==1", EARLY, ["corner-shop"])
@@ -74,6 +77,7 @@ def test_a_quarter_shares_a_runtime_and_the_very_day_comes_next():
         (["scales>2"], ["scales==3"], []),
         (["bells==1"], ["bells==2"], ["bells"]),
         (["till", "scales"], ["reuploaded==1", "scales==2", "till==1"], ["unbuilt"]),
+        (["door"], ["bells==2", "door==1"], []),
         (["undated", "scales"], ["scales==2", "undated==1"], []),
         (["absent", "scales"], ["scales==2"], ["absent"]),
         (["bells @ file:///nowhere/bells.zip"], [], ["bells"]),
