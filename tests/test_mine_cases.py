@@ -6,8 +6,10 @@ Each case is a few files. The commit's own tests need them, so there is a task o
 import pytest
 from pythons import require_python
 
-from code_review_env.authoring.check import check_pack
+from code_review_env.environments.episodes.spec import Checked
+from code_review_env.environments.pr import SPEC
 from code_review_env.mining.miner import mine
+from code_review_env.repositories.edits import tree_diff
 from code_review_env.sandbox.runners import Tests as Selection
 from code_review_env.tasks.loading import load_pack
 from code_review_env.tasks.workspaces import workspace_of
@@ -42,13 +44,14 @@ def with_shipping(repo):
 
 
 def mined(source, out):
-    """A faulty task, from a pack that passes `check`."""
+    """A faulty task that passes `check`."""
     (outcome,) = mine([str(source)], out)
     faulty = [task for task in outcome.tasks if task.defects]
     assert faulty and not outcome.failed, outcome.summary()
-    pack = load_pack(out)
-    assert [fault for result in check_pack(pack) for fault in result.faults] == []
-    return pack[faulty[0].id].task()
+    task = load_pack(out)[faulty[0].id].task()
+    SPEC.check(task, checked := Checked(task.id))
+    assert checked.faults == []
+    return task
 
 
 def task_of(folder, files, **how):
@@ -233,3 +236,8 @@ def test_git_settings_a_submodule_and_a_renamed_file(tmp_path, monkeypatch):
     assert {task.difficulty for task in renaming} == {"easy"}
     for task in renaming:
         assert "rename to tools/costs.py" in task.diff and "RATE_0 " not in task.diff
+
+    # Packs of earlier releases show the file as deleted and added.
+    old_diff = tree_diff(task.tree("base"), task.tree("head"), follows_renames=False)
+    SPEC.check(task.model_copy(update={"diff": old_diff}), checked := Checked(task.id))
+    assert "deleted file" in old_diff and checked.faults == []
