@@ -122,13 +122,14 @@ class _Commit:
         given = self._settings.requirements
         how = self._project, python.name, self._plugins, given, widely
         asked = wanted(self._declared, self._imports, *how)
-        # Neighbouring commits share a date, and so a runtime.
-        as_of = self._date if widely else _start_of_quarter(self._date)
+        released = _release_date(python.name)
+        # Neighbouring commits share a date, and so a runtime. Packages from before a Python may
+        # not run on it, so the wider choice has none.
+        as_of = max(self._date, released) if widely else _start_of_quarter(self._date)
         locked = {} if widely else locked_versions(self._tree)
         for name in map(name_of, given):
             locked.pop(name, None)
         # A pytest from before a Python can't rewrite that Python's assertions.
-        released = _release_date(python.name)
         dates = dict.fromkeys(_PYTEST_ITSELF, released) if released > as_of else {}
         excluded = {self._project}
         while True:

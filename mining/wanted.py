@@ -60,6 +60,8 @@ _PLUGIN_SETTINGS = {
 # Code often takes these for granted. No other name is guessed, as a stranger may own it on PyPI.
 _UNDECLARED = ("mock", "six", "pytz", "hypothesis", "typing-extensions", "freezegun")
 _BACKPORTS = ("enum34", "typing", "argparse", "asyncio", "dataclasses", "pathlib", "uuid", "python")
+# Our recorder needs it. And uv would go further back, to avoid a package that lacks old files.
+_OLDEST_PYTEST = "pytest>=3.6"
 _MOST_OPTIONAL = 10  # more are integrations with other libraries, whose tests skip without them
 
 
@@ -131,7 +133,7 @@ def wanted(
     return Wanted(
         (*map(str, own), *lines([*needed, Requirement("pytest")])),
         lines([*filter(is_of_use, taken), *asked]),
-        lines(constraints),
+        lines([*constraints, Requirement(_OLDEST_PYTEST)]),
         dict.fromkeys(elsewhere, "it is declared by a URL or a path, and only an index is used"),
     )
 

@@ -31,7 +31,7 @@ def asked(files, python="3.9"):
     how = "shop", python, required_plugins(tree, ()), ()
     found = wanted(read_declarations(tree), imports_of(Layout(tree)), *how)
     limits = {f"limit {line}" for line in found.constraints}
-    return {*found.needed, *found.for_tests, *limits} - {"pytest"}
+    return {*found.needed, *found.for_tests, *limits} - {"pytest", "limit pytest>=3.6"}
 
 
 DECLARED = {

@@ -26,7 +26,8 @@ EARLY, LATE = "2019-01-01", "2024-09-01"
 def index(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runtimes")
     index = Index(folder / "index")
-    index.add("pytest==1", EARLY)
+    index.add("pytest==3", EARLY)
+    index.add("pytest==7", EARLY)
     for version, day in [(1, EARLY), (2, "2024-03-20"), (3, "2024-04-10"), (4, LATE)]:
         index.add(f"scales=={version}", day)
     index.add("bells==1", EARLY, tag=None)
@@ -61,12 +62,12 @@ def choices(needs=(), day="2024-05-15", files=None, more="", **settings):
 
 def pins(*arguments, **keywords):
     first = next(choices(*arguments, **{"python": OURS, **keywords}))
-    return [pin for pin in first.requirements if pin != "pytest==1"], [*first.left_out]
+    return [pin for pin in first.requirements if pin != "pytest==7"], [*first.left_out]
 
 
 def test_a_quarter_shares_a_runtime_and_the_very_day_comes_next():
     found = [choice.requirements for choice in choices(["scales"], python=OURS)]
-    assert found == [("pytest==1", "scales==2"), ("pytest==1", "scales==3")]
+    assert found == [("pytest==7", "scales==2"), ("pytest==7", "scales==3")]
     assert pins(["scales"], "2024-06-30") == (["scales==2"], [])
 
 
@@ -94,6 +95,10 @@ def test_a_conflict_costs_a_test_package_or_is_told_with_its_cure():
         pins(["scales==2", "old-scales"])
     mended = pins(["scales==2", "old-scales"], requirements=["Scales<2"])
     assert mended == (["old-scales==1", "scales==1"], [])
+
+
+def test_a_pytest_too_old_to_be_recorded_gives_way():
+    assert pins(files={"requirements.txt": "pytest==3"}) == ([], ["pytest==3"])
 
 
 def test_a_lock_file_wins_over_the_date_but_not_over_a_limit():
