@@ -83,6 +83,11 @@ import lib"""
     assert space.run(Run(LIMITS, "import lib; lib.main()")).output == "head\n"
 
 
+def test_an_optimising_python_leaves_assertions_out():
+    space = workspace(**{"lib.py": "assert False"})
+    assert space.run(Run(LIMITS, "import os; assert not os.system('python -Om lib')")).passed
+
+
 def test_probes_of_other_processes_go_to_the_running_test():
     suite = """import os, subprocess, sys
 SERVE = "while True: __probes__.add(int(input())); print(flush=True)"

@@ -125,7 +125,8 @@ class _Modules:
 
     def _code(self, file: str) -> CodeType | None:
         path = self._within(file)
-        compiled = self._overlay.get(path) or self._head.get(path)
+        # What is ready compiled has its assertions, which `python -O` must leave out.
+        compiled = self._overlay.get(path) or (not sys.flags.optimize and self._head.get(path))
         if not compiled or _stat(file).st_mtime != self._date:
             return None
         code: CodeType = marshal.loads(compiled)
