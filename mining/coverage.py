@@ -87,6 +87,11 @@ class Coverage:
     def reaching_tests(self) -> set[str]:
         return self._tests_at(set(range(len(self._places))))
 
+    @property
+    def reaching_seconds(self) -> float:
+        reaching = self.reaching_tests
+        return sum(test.seconds for test in self._passing if test.name in reaching)
+
     def count_in(self, files: Collection[str]) -> int:
         return sum(test.name.partition("::")[0] in files for test in self._passing)
 

@@ -4,7 +4,7 @@ import ast
 
 from code_review_env.mining.candidates import Candidate
 from code_review_env.repositories.workspace import CODE_LIMITS, Workspace
-from code_review_env.sandbox.runners import Run
+from code_review_env.sandbox.runners import Opening, Run
 
 _SCRIPT = """import doctest, importlib
 names = dict(vars(importlib.import_module({module!r})))
@@ -26,9 +26,10 @@ class Doctests:
         module = self._workspace.setup.module_of(candidate.edits[0].path)
         script = _SCRIPT.format(module=module, docstring=docstring)
         if script not in self._on_head:
-            self._on_head[script] = self._last_line(script, {})
-        return self._last_line(script, overlay) != self._on_head[script]
+            self._on_head[script] = self._last_line(module, script, {})
+        return self._last_line(module, script, overlay) != self._on_head[script]
 
-    def _last_line(self, script: str, overlay: dict[str, bytes]) -> str:
-        result = self._workspace.run(Run(CODE_LIMITS, script, overlay=overlay))
+    def _last_line(self, module: str, script: str, overlay: dict[str, bytes]) -> str:
+        opening = Opening(f"__import__({module!r})")
+        result = self._workspace.run(Run(CODE_LIMITS, script, overlay=overlay, opening=opening))
         return result.output.rstrip().rpartition("\n")[2]

@@ -22,7 +22,7 @@ from code_review_env.mining.witnesses import Definition, new_tests, without_test
 from code_review_env.repositories.snapshots import Tree
 
 _BUDGET_SECONDS = 1.5  # for tests that aren't the commit's own
-_LEAST_UNKNOWN_SECONDS = 1 / 32
+_LEAST_UNKNOWN_SECONDS, _MOST_UNKNOWN_SECONDS = 1 / 32, 1 / 8  # what such a test counts as
 _MOST_FILES = 4  # beside the commit's own, since each must be imported and collected many times
 _BYSTANDERS = 10  # tests that don't reach the change, so that some are left when others are hidden
 _WORD = re.compile(r"[A-Za-z_]\w+")
@@ -180,7 +180,9 @@ class _Chooser:
                 rank = _ELSEWHERE if self._is_known else _UNKNOWN
             is_slow = name in reach.slow and rank not in (_OWN, _ELSEWHERE)
             yield _Test(name, definition, _SLOW if is_slow else rank, rough(seconds))
-        seconds = max(_LEAST_UNKNOWN_SECONDS, rough(reach.usual_seconds))
+        seconds = min(
+            _MOST_UNKNOWN_SECONDS, max(_LEAST_UNKNOWN_SECONDS, rough(reach.usual_seconds))
+        )
         for test in unsurveyed:
             name = test.as_collected
             rank = _OWN if test in self._own else _MENTIONING if mentions(test) else _UNKNOWN

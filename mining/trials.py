@@ -13,6 +13,7 @@ from code_review_env.mining.changes import Change
 from code_review_env.mining.coverage import Coverage
 from code_review_env.mining.doctests import Doctests
 from code_review_env.mining.fairness import is_findable
+from code_review_env.mining.reach import rough
 from code_review_env.mining.suites import TEST_CPU_SECONDS, files_of
 from code_review_env.mining.witnesses import (
     Definition,
@@ -28,6 +29,7 @@ from code_review_env.sandbox.runners import Result, TestResult, Tests
 MOST_CATCHING_TESTS = 5
 
 _MOST_TRIES, _MOST_HARD_TRIES = 16, 30
+_LEAST_TRIES, _TRYING_SECONDS = 6, 20  # where each try is slow
 _MOST_FULL_TRIES = 6
 _FEW_TESTS = 25
 # A linter finds the first two, and a hang would cost every proof its whole time limit.
@@ -73,11 +75,13 @@ class Trials:
 
         One that fails every test that reaches it is plain to see, so a hard commit gets none such.
         """
-        waiting, is_hard = (
-            self._most_promising_first(candidates, rng),
-            self._change.difficulty == "hard",
-        )
-        while waiting and self.tries < (_MOST_HARD_TRIES if is_hard else _MOST_TRIES):
+        waiting = self._most_promising_first(candidates, rng)
+        is_hard = self._change.difficulty == "hard"
+        most_tries = _MOST_HARD_TRIES if is_hard else _MOST_TRIES
+        if self.coverage.is_selection:
+            affordable = int(_TRYING_SECONDS / rough(self.coverage.reaching_seconds))
+            most_tries = min(most_tries, max(_LEAST_TRIES, affordable))
+        while waiting and self.tries < most_tries:
             waiting.remove(
                 candidate := next((c for c in waiting if not c.lines & taken), waiting[0])
             )
@@ -86,13 +90,17 @@ class Trials:
             if not most_failures or not (overlay := self._overlay(candidate)):
                 continue
             self.tries += 1
+            if self.coverage.is_selection and self._doctests.catch(candidate, overlay):
+                continue  # which in a long suite is the quicker thing to find out
             files = files_of(self.coverage.tests_around(candidate.edits))
             is_whole = self.coverage.is_selection and self.coverage.count_in(files) <= 2 * len(few)
             result = (
                 self._run(overlay, files) if is_whole else self._run(overlay, files_of(few), few)
             )
             failures = self._judged(candidate, result)
-            if 0 < len(failures) <= most_failures and not self._doctests.catch(candidate, overlay):
+            if 0 < len(failures) <= most_failures and (
+                self.coverage.is_selection or not self._doctests.catch(candidate, overlay)
+            ):
                 yield candidate, overlay, result if is_whole else None
 
     def _few_tests(self, candidate: Candidate) -> set[str]:
