@@ -131,7 +131,7 @@ class _Commit:
             locked.pop(name, None)
         # A pytest from before a Python can't rewrite that Python's assertions.
         dates = dict.fromkeys(_PYTEST_ITSELF, released) if released > as_of else {}
-        excluded = {self._project}
+        excluded: set[str] = {self._project}
         while True:
             found = resolve(asked, python, as_of, self._date, excluded, dates, locked)
             files = _files_of(found.pins, python)

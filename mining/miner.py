@@ -200,8 +200,8 @@ class _Miner:
             for found in self._progress(lazily, "suites", 1, f"{self._name}: running its tests"):
                 journal.add(key, found.model_dump(mode="json"))
         first = Pilot(**journal.entries[key])
-        project = replace(project, way=first.way)
         commit = commits[first.place]
+        project = replace(project, way=first.way, surveyed_on=commit.date)
         work = [
             _Job(f"piece {digest(key, files)[:16]}", commit, (files, changed))
             for files in first.rest

@@ -59,6 +59,7 @@ class Project:
     reach: Reach = field(default_factory=Reach)
     way: Way = field(default_factory=Way)
     runtime: Runtime | None = None
+    surveyed_on: int = 0  # the date of the commit whose tests were first seen to pass
 
     def __post_init__(self) -> None:
         if found := self.survey:
@@ -76,9 +77,20 @@ class Project:
             yield self
             return
         tree = self.history.tree(commit.sha)
-        choices = runtime_choices(tree, commit.date, self.name, self.settings)
-        for choice, runtime in enumerate(islice(choices, _MOST_RUNTIMES)):
+        for choice, runtime in enumerate(self._runtimes(tree, commit.date)):
             yield replace(self, runtime=runtime, way=self.way._replace(choice=choice))
+
+    def _runtimes(self, tree: Tree, date: int) -> Iterator[Runtime]:
+        tried = []
+        for runtime in islice(
+            runtime_choices(tree, date, self.name, self.settings), _MOST_RUNTIMES
+        ):
+            tried.append(runtime)
+            yield runtime
+        # The wheels of its own day may not work together, if a package then had only source.
+        if self.surveyed_on > date:
+            later = runtime_choices(tree, self.surveyed_on, self.name, self.settings)
+            yield from (runtime for runtime in islice(later, 1) if runtime not in tried)
 
     def as_surveyed(self, commit: Commit) -> "Project":
         """On the one of that commit's runtimes that is most likely to work. Raises Unusable."""

@@ -156,7 +156,7 @@ class _Attempt:
             self._dates = {**self._first_dates, **dict.fromkeys(self._undated)}
         return bool(new)
 
-    def _drop_one_of(self, names: set[str], why: str) -> bool:
+    def _drop_one_of(self, names: Collection[str], why: str) -> bool:
         for lines in (self._for_tests, self._constraints):
             for line in reversed(lines):
                 if name_of(line) in names:

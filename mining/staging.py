@@ -80,7 +80,7 @@ def _best_on_its_runtime(stage: Stage) -> tuple[Stage, Coverage | Untested]:
 
 def _with_generated_files(project: Project, commit: Commit, change: Change) -> Change:
     """Base and head get the same, so that none shows in the diff."""
-    texts = {}
+    texts: dict[str, str] = {}
     for sha in (commit.parents[0], commit.sha):
         built = project.tree(sha)
         texts |= {path: built.text(path) for path in built.differences(project.history.tree(sha))}

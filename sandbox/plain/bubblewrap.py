@@ -64,7 +64,7 @@ def command(checkout: Checkout, venv: Path, info: int, block: int) -> list[str]:
     if not (program := shutil.which("bwrap")):
         raise SandboxError("This needs bubblewrap, which is missing.")
     seen = places(checkout)
-    bound = {
+    bound: dict[Path | str | None, Path | None] = {
         seen.venv: venv,
         HEAD: checkout.tree,
         seen.bytecode: checkout.bytecode,
