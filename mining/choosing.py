@@ -14,8 +14,8 @@ from code_review_env.mining.declarations import Declarations, locked_versions, r
 from code_review_env.mining.history import Unusable
 from code_review_env.mining.identity import identity_of, version_files
 from code_review_env.mining.imports import imports_of, likely_modules, own_modules
+from code_review_env.mining.inner_project import packaged, renamed
 from code_review_env.mining.metadata import read_metadata
-from code_review_env.mining.packaging_files import packaged, renamed
 from code_review_env.mining.requirements import pin_requirements
 from code_review_env.mining.resolving import Resolved, name_of, resolve
 from code_review_env.mining.settings import SERVER, RepositorySettings

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from code_review_env.mining import poetry
-from code_review_env.mining.packaging_files import (
+from code_review_env.repositories.packaging_files import (
     read_ini,
     read_text,
     read_toml,

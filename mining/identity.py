@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from code_review_env.mining.packaging_files import (
+from code_review_env.repositories.layout import Layout, is_source
+from code_review_env.repositories.packaging_files import (
     read_ini,
     read_text,
     read_toml,
     setup_arguments,
     table,
 )
-from code_review_env.repositories.layout import Layout, is_source
 from code_review_env.repositories.snapshots import Tree
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9._-]*"

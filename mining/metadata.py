@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from code_review_env.mining.packaging_files import read_ini, read_toml, setup_arguments, table
+from code_review_env.repositories.packaging_files import read_ini, read_toml, setup_arguments, table
 from code_review_env.repositories.snapshots import Tree
 
 _REQUIREMENTS_FILE = re.compile(

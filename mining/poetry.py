@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from code_review_env.mining.packaging_files import table
+from code_review_env.repositories.packaging_files import table
 
 _LIMIT = re.compile(r"(\^|~=|~|===|[<>=!]=|[<>=])?\s*v?(\d[\w.*!+-]*)")
 

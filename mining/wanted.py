@@ -10,8 +10,8 @@ from packaging.utils import canonicalize_name
 
 from code_review_env.mining.declarations import CONSTRAINTS, EXTRA, FILE, Declarations
 from code_review_env.mining.imports import Imports, likely_modules
-from code_review_env.mining.packaging_files import read_ini, read_toml, table
 from code_review_env.mining.settings import is_from_an_index
+from code_review_env.repositories.packaging_files import read_ini, read_toml, table
 from code_review_env.repositories.snapshots import Tree
 
 # What a group is for, by the words of its name. The first that fits decides.

@@ -1,19 +1,22 @@
 """Where a repository's settings say that its source and tests are. They are read, and never run."""
 
 import ast
-import configparser
 import posixpath
 import re
 import shlex
 import threading
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache, cached
 
-from code_review_env.parsing import parse_quietly
+from code_review_env.repositories.packaging_files import (
+    read_ini,
+    read_python,
+    read_toml,
+    setup_arguments,
+)
 from code_review_env.repositories.snapshots import Tree
 
 # In the order in which pytest looks. It takes a file of its own even if that is empty.
@@ -66,8 +69,8 @@ def pytest_settings(tree: Tree) -> PytestSettings:
 
 @cached(LRUCache(256), key=_ids_of_settings, lock=threading.Lock())
 def packaging(tree: Tree) -> Packaging:
-    pyproject, cfg = _toml(tree, "pyproject.toml"), _ini(tree, "setup.cfg")
-    tool, setup = _at(pyproject, "tool"), _setup_keywords(tree)
+    pyproject, cfg = read_toml(tree, "pyproject.toml"), read_ini(tree, "setup.cfg")
+    tool, setup = _at(pyproject, "tool"), setup_arguments(tree)
     setuptools, poetry = _at(tool, "setuptools"), _at(tool, "poetry")
     in_cfg = (line.partition("=") for line in _strings(_at(cfg, "options", "package_dir")))
     placed = [(name.strip(), folder.strip()) for name, _, folder in in_cfg]
@@ -107,7 +110,7 @@ def packaging(tree: Tree) -> Packaging:
 def ignored_by_conftest(tree: Tree, path: str) -> tuple[str, ...]:
     """Globs for what it always keeps from being collected."""
     names = ("collect_ignore", "collect_ignore_glob")
-    body = _module(tree, path).body if b"collect_ignore" in tree[path] else []
+    body = read_python(tree, path).body if b"collect_ignore" in tree[path] else []
     lists = [
         _literal(node.value)
         for node in body
@@ -120,11 +123,11 @@ def ignored_by_conftest(tree: Tree, path: str) -> tuple[str, ...]:
 def _pytest_section(tree: Tree) -> dict[str, Any] | None:
     for path in (path for path in (*_PYTEST_FILES, *_SHARED_FILES) if path in tree):
         if path == "pyproject.toml":
-            section = _at(_toml(tree, path), "tool", "pytest") or None
+            section = _at(read_toml(tree, path), "tool", "pytest") or None
             if isinstance(section, dict) and section.keys() == {"ini_options"}:
                 section = section["ini_options"]
         else:
-            read = _toml if path.endswith(".toml") else _ini
+            read = read_toml if path.endswith(".toml") else read_ini
             section = read(tree, path).get("tool:pytest" if path == "setup.cfg" else "pytest")
         if isinstance(section, dict):
             return section
@@ -164,37 +167,7 @@ def _paths(value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(_path, _strings(value))))
 
 
-def _text(tree: Tree, path: str) -> str:
-    return tree.text(path).removeprefix("\ufeff")
-
-
-def _toml(tree: Tree, path: str) -> dict[str, Any]:
-    with suppress(tomllib.TOMLDecodeError, RecursionError):
-        return tomllib.loads(_text(tree, path))
-    return {}
-
-
-def _ini(tree: Tree, path: str) -> dict[str, Any]:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    with suppress(configparser.Error):
-        parser.read_string(_text(tree, path))
-        return {name: dict(section) for name, section in parser.items()}
-    return {}
-
-
-def _module(tree: Tree, path: str) -> ast.Module:
-    with suppress(*_NOT_PYTHON):
-        return parse_quietly(_text(tree, path))
-    return ast.Module([], [])
-
-
 def _literal(node: ast.expr | None) -> Any:
     with suppress(*_NOT_PYTHON):
         return node and ast.literal_eval(node)
     return None
-
-
-def _setup_keywords(tree: Tree) -> dict[str, Any]:
-    calls = (node for node in ast.walk(_module(tree, "setup.py")) if isinstance(node, ast.Call))
-    setups = (call for call in calls if re.search("setup$|^dict$", ast.unparse(call.func)))
-    return {k.arg: _literal(k.value) for call in setups for k in call.keywords if k.arg}

@@ -3,41 +3,13 @@
 import ast
 import codecs
 import configparser
-import posixpath
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from code_review_env.graders.syntax import parse_or_none
-from code_review_env.repositories.layout import with_folders
+from code_review_env.parsing import parse_quietly
 from code_review_env.repositories.snapshots import Tree
-
-_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
-_PROJECT_SECTION = re.compile(r"(?m)^\s*\[(project|tool\.(poetry|flit)|metadata|options)\b")
-
-
-def packaged(tree: Tree, roots: Iterable[str]) -> Tree:
-    """With the files of a project that lies in a folder, such as `backend`, at the top too."""
-
-    def is_a_project(folder: str) -> bool:
-        toml, cfg, py = (posixpath.join(folder, name) for name in _PROJECT_FILES)
-        return py in tree or any(_PROJECT_SECTION.search(read_text(tree, p)) for p in (toml, cfg))
-
-    folders = [folder for root in roots for folder in with_folders(root)]
-    found = [*filter(is_a_project, ("", *folders))]
-    found += [folder for folder in folders if f"{folder}/requirements.txt" in tree]
-    if not (folder := next(iter(found), "")):
-        return tree
-    inner = {p.removeprefix(f"{folder}/"): p for p in tree if p.startswith(f"{folder}/")}
-    return renamed(tree, {path: path for path in tree} | inner)
-
-
-def renamed(tree: Tree, paths: Mapping[str, str]) -> Tree:
-    """`paths` gives each file's old path by its new one."""
-    by_id = {tree.ids[old]: old for old in paths.values()}
-    return Tree({new: tree.ids[old] for new, old in paths.items()}, lambda id_: tree[by_id[id_]])
 
 
 def table(value: Any, *keys: str) -> dict[Any, Any]:
@@ -66,9 +38,15 @@ def read_ini(tree: Tree, path: str) -> dict[str, Any]:
     return {name: dict(section) for name, section in parser.items()}
 
 
+def read_python(tree: Tree, path: str) -> ast.Module:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_quietly(read_text(tree, path))
+    return ast.Module([], [])
+
+
 def setup_arguments(tree: Tree) -> dict[str, Any]:
     """The literal parts of the keywords in `setup.py`, and of the variables that they name."""
-    nodes = list(ast.walk(parse_or_none(read_text(tree, "setup.py")) or ast.Pass()))
+    nodes = list(ast.walk(read_python(tree, "setup.py")))
     variables = {
         target.id: node.value
         for node in nodes
