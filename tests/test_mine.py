@@ -36,6 +36,25 @@ UNUSABLE = {
 }
 
 
+def on_the_server(folder, *names):
+    """Arguments for where runtimes aren't the point, since our own pytest starts sooner."""
+    (file := folder / "settings.toml").write_text(
+        "".join(f"[{n}]\npython = 'server'\n" for n in names)
+    )
+    return "--settings", file
+
+
+@pytest.fixture
+def cli(cli, tmp_path_factory):
+    def run(command, *arguments):
+        if command != "mine" or (name := name_of(str(arguments[0]))) == "awkward":
+            return cli(command, *arguments)
+        names = {name, "shop"} if "--out" not in arguments[:2] else {name}
+        return cli(command, *arguments, *on_the_server(tmp_path_factory.mktemp("cli"), *names))
+
+    return run
+
+
 def tasks_in(pack):
     return [entry.task() for entry in load_pack(pack)]
 
@@ -81,6 +100,7 @@ def run(shop):
     """One run of the command, in which `shop` comes after every kind of unusable repository."""
     folder = shop.folder.parent
     command = [*COMMAND, *unusable_repositories(folder, shop), shop.folder, "--out", "my pack"]
+    command += on_the_server(folder, "shop", "misconfigured", "compiled")
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
@@ -216,7 +236,8 @@ def test_five_repositories_are_split_by_repository(pack):
 def test_a_killed_run_of_a_url_resumes_to_the_same_pack(shop, pack, tmp_path, cli):
     out, url = tmp_path / "pack", shop.folder.as_uri()
     journal = out / ".mining" / "shop.jsonl"
-    with subprocess.Popen([*COMMAND, url, "--out", out], stderr=subprocess.DEVNULL) as process:
+    command = [*COMMAND, url, "--out", out, *on_the_server(tmp_path, "shop")]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: journal.exists() and '"tasks"' in journal.read_text())
             family = psutil.Process(process.pid).children(recursive=True)
