@@ -144,3 +144,11 @@ def test_the_sleep_of_a_process_that_was_just_reaped_is_not_taken_for_cpu_time()
             time.sleep(0.02)
     time.sleep(0.15)
     assert not timed.is_up()
+
+
+def test_threads_that_wait_for_a_core_together_win_no_time(monkeypatch):
+    monkeypatch.setattr(clock, "_core_waits", lambda _: {"one": 30, "other": 30})
+    with python("input()") as process:
+        timed = Clock(process.pid, wall_seconds=0.3)
+        assert not timed.wait_for(process.stdout.fileno(), select.POLLIN)
+        assert timed.seconds() >= 0.3 and timed._unpaused < 30

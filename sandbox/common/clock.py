@@ -86,9 +86,10 @@ class Clock:
         self.cpu_used = _cpu_seconds(self._pid, default=unknown)
         # The kernel reports a wait for a core only once it is over, and none for the disk or a
         # hypervisor. So time counts only if the process was also seen to compute or sleep.
-        not_waiting = self._unpaused - sum(self._core_waits.values())
+        # Threads can wait at the same time, so the sum of their waits may be too much.
+        not_waiting = max(self._unpaused - sum(self._core_waits.values()), self._asleep)
         seen = max(self.cpu_used + self._asleep, not_waiting - _MOST_STOPPED_SECONDS)
-        self.wall_used = min(not_waiting, seen)
+        self.wall_used = max(self.wall_used, min(not_waiting, seen))
 
 
 class NamespaceClock(Clock):
