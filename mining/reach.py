@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 SLOW_SECONDS = 0.5
 _QUICK_SUITE_SECONDS = 2.0
+_REFUSED_SECONDS = 0.1  # for a test that wants a process or a socket
 _LEAST_COST = 1 / 128
 
 
@@ -21,9 +22,10 @@ class Surveyed(NamedTuple):
 class Piece(BaseModel, frozen=True):
     """Of some test files. A test that failed is not in it, unless it was stopped for its time."""
 
-    files: dict[str, str] = {}  # the id of each that could be collected
+    files: dict[str, str] = {}  # the id of each whose tests could all be tried
     tests: tuple[Surveyed, ...] = ()
     slow: tuple[str, ...] = ()
+    refused: int = 0  # tests that may pass on another runner, and whose cost is unknown
     # By `PATH::QUALIFIED_NAME`: a number in hexadecimal, with a bit for each test that enters it.
     entered: dict[str, str] = {}
 
@@ -47,9 +49,10 @@ class Reach:
         slow = frozenset(name for piece in pieces for name in piece.slow)
         seconds = [min(test.seconds, SLOW_SECONDS) for piece in pieces for test in piece.tests]
         kept = [t.seconds for piece in pieces for t in piece.tests if t.name not in slow]
+        unknown = _REFUSED_SECONDS * sum(piece.refused for piece in pieces)
         return cls(
             pieces,
-            is_whole and sum(kept) <= _QUICK_SUITE_SECONDS,
+            is_whole and sum(kept) + unknown <= _QUICK_SUITE_SECONDS,
             slow,
             {path: id_ for piece in pieces for path, id_ in piece.files.items()},
             dict(tests),

@@ -16,7 +16,14 @@ from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project, Way, too_large
 from code_review_env.mining.reach import SLOW_SECONDS, Piece, Surveyed, as_bits
 from code_review_env.mining.selection import with_only, written_tests
-from code_review_env.mining.suites import TOO_SLOW, files_of, never_began, passing, run_suite
+from code_review_env.mining.suites import (
+    TOO_SLOW,
+    files_of,
+    never_began,
+    passing,
+    run_suite,
+    was_refused,
+)
 from code_review_env.parsing import first_line
 from code_review_env.repositories.edits import split_lines
 from code_review_env.repositories.snapshots import Tree
@@ -162,8 +169,11 @@ def _run(
         for probe in range(len(probed)) if test.name in stopped else test.probes:
             entering[probe].append(place)
     entering |= {probe: list(range(len(tests))) for probe in result.probes_outside_tests}
+    refused = [test.name for test in result.failures if was_refused(test)]
+    known = set(files_of(test.name for test in tests)).difference(files_of(refused))
     piece = Piece(
-        files={path: tree.ids[path] for path in files_of(t.name for t in tests) if path in tree},
+        files={path: tree.ids[path] for path in sorted(known) if path in tree},
+        refused=len(refused),
         tests=tuple(Surveyed(t.name, t.defined_in, round(t.seconds, 4)) for t in tests),
         slow=tuple(sorted(slow | {name for name in fatal if name not in tree})),
         entered={function: as_bits(entering[probe]) for probe, function in enumerate(probed)},
