@@ -5,6 +5,7 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from pydantic import BaseModel
@@ -144,7 +145,11 @@ def _first_that_passes(
 
 def next_way(project: Project, result: Result) -> Project | None:
     """On the same runtime, after a run in which no test passed."""
-    return (never_began(result) and project.leniently()) or project.plainly()
+    if not never_began(result):
+        return project.plainly()
+    # If leniency didn't help, the settings weren't at fault, and the plain runner gets them back.
+    strictly = replace(project, way=project.way._replace(is_lenient=False))
+    return project.leniently() or strictly.plainly()
 
 
 def _run(
