@@ -8,12 +8,11 @@ import inspect
 import marshal
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 from harness import seconds
 
-from code_review_env.repositories import dependencies
+from code_review_env.repositories import runtimes
 from code_review_env.sandbox.common import access, rights
 from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, Checkout, Limits
 from code_review_env.sandbox.warm import old_names
@@ -21,7 +20,7 @@ from code_review_env.sandbox.warm.runner import confinement_plan
 
 BOOT = """import marshal, sys
 plan, ruleset, folder, path, code = marshal.loads(sys.stdin.buffer.read())
-sys.path.insert(0, folder)
+sys.path[0] = folder
 from rights import confine
 confine(plan, ruleset)
 sys.path[:1] = path
@@ -32,10 +31,13 @@ OPTIONS = ["-q", "-pno:cacheprovider", "-oaddopts=", "-ofilterwarnings=", "--cap
 
 
 class ColdPython:
-    def __init__(self, tree, setup, requirements) -> None:
+    def __init__(self, tree, setup, requirements, python=None) -> None:
         self._setup, root = setup, REPOSITORY_SANDBOX.root
-        installed = dependencies.installed(requirements)
-        self._checkout = Checkout(root, tree, {}, setup.roots, installed, setup.metadata)
+        installed = runtimes.install(python, requirements).folder
+        own = python and runtimes.interpreter(python), setup.entry_points
+        self._checkout = Checkout(
+            root, tree, {}, setup.roots, installed, setup.metadata, False, *own
+        )
         self._scratch = root / "cold"
         self._scratch.mkdir(exist_ok=True)
 
@@ -52,11 +54,11 @@ class ColdPython:
 
     def unconfined_seconds(self) -> float:
         """Of the script, less what confining takes, which a real `python file.py` doesn't pay."""
-        bare = seconds(lambda: subprocess.run([sys.executable, "-S", "-c", ""]))
+        bare = seconds(lambda: subprocess.run([self._checkout.python.executable, "-Sc", ""]))
         return seconds(self.script) - seconds(lambda: self._run("")) + bare
 
     def _run(self, code: str) -> int:
-        ruleset = access.ruleset(self._checkout.readable, self._scratch)
+        ruleset = access.ruleset(self._checkout.readable, self._scratch, self._checkout.python)
         folder, plan = str(Path(rights.__file__).parent), confinement_plan(Limits(300, 600))
         variables = dict.fromkeys(("TMPDIR", "HOME"), str(self._scratch))
         variables |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "USER": "user", "CI": "true"}
@@ -66,7 +68,7 @@ class ColdPython:
         given = (plan, ruleset, folder, self._checkout.import_path, keep_bytecode + code)
         try:
             return subprocess.run(
-                [sys.executable, "-SP", "-c", BOOT],
+                [self._checkout.python.executable, "-S", "-c", BOOT],
                 input=marshal.dumps(given),
                 stdout=subprocess.DEVNULL,
                 cwd=self._checkout.tree,

@@ -50,8 +50,11 @@ def by_repository(pack) -> dict[str, list]:
 
 
 def one_defect_each(pack) -> list:
-    """One task of each repository."""
-    singles = ([t for t in tasks if len(t.defects) == 1] for tasks in by_repository(pack).values())
+    """One task of each repository, of those on the warm runner."""
+    singles = (
+        [t for t in tasks if len(t.defects) == 1 and t.runner == "warm"]
+        for tasks in by_repository(pack).values()
+    )
     return [tasks[0] for tasks in singles if tasks]
 
 
@@ -84,7 +87,7 @@ def proof(arguments) -> None:
         theirs = 0.0
         for tree, status in ((head.tree, 1), (mended, 0)):
             cold = ColdPython(
-                tree.with_texts({file: defect.witness}), head.setup, task.requirements
+                tree.with_texts({file: defect.witness}), head.setup, task.requirements, task.python
             )
             theirs += typical_seconds(partial(cold.pytest, [file], status))
         first.append((seconds(ours), theirs))
@@ -104,7 +107,7 @@ def run_python(arguments) -> None:
         code = f"import {head.setup.module_of(path)}\nprint('imported')\n"
         if head.run(head.code_run(code)).passed:
             cold = ColdPython(
-                head.tree.with_texts({"file.py": code}), head.setup, task.requirements
+                head.tree.with_texts({"file.py": code}), head.setup, task.requirements, task.python
             )
             cold.script()
             theirs = statistics.median(cold.unconfined_seconds() for _ in range(7))

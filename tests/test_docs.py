@@ -16,6 +16,7 @@ from servers import scripted_model, serving
 from support import ROOT, write_jsonl
 from test_mining_rules import START
 
+from code_review_env.mining.settings import read_settings
 from code_review_env.server import running
 from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository
 
@@ -90,6 +91,9 @@ def run(cli, url, tmp_path, monkeypatch):
                 thread.submit(exec, text, {"__name__": "__main__"}).result()
         elif snippet.language == "yaml":
             (tmp_path / "mine.yaml").write_text(text)
+        elif snippet.language == "toml":
+            (tmp_path / "settings.toml").write_text(text)
+            assert read_settings(tmp_path / "settings.toml")
         else:
             for line in commands(text.replace('"python ', f'"{sys.executable} ')):
                 command(line)

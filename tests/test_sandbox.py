@@ -218,7 +218,7 @@ def test_a_child_whose_filter_does_not_load_runs_nothing(confined_by, monkeypatc
 
 def test_the_server_hides_its_memory():
     script = (
-        "import ctypes\nfrom code_review_env.sandbox.one_file.confinement import hide_own_memory\n"
+        "import ctypes\nfrom code_review_env.sandbox.common.layers import hide_own_memory\n"
         "dumpable = lambda: print(ctypes.CDLL(None).prctl(3))\n"
         "dumpable(); hide_own_memory(); dumpable()"
     )

@@ -314,7 +314,7 @@ def test_it_notices_a_lost_flag(monkeypatch):
 
 
 def test_it_notices_a_module_that_moved_without_its_old_path(monkeypatch):
-    monkeypatch.setitem(sys.modules, "code_review_env.repositories.workspace", None)
+    monkeypatch.setitem(sys.modules, "code_review_env.graders.workspace", None)
     with pytest.raises(AssertionError, match="workspace_of is gone"):
         test_names_and_signatures("graders.workspace")
 
