@@ -7,6 +7,8 @@ import pytest
 from pythons import require_python
 from runners import PLAIN_RUNNERS, require_runner
 
+from code_review_env.environments.repository_tools import exploring
+from code_review_env.environments.repository_tools.tools import RunTests, Search
 from code_review_env.graders.proof import Proof, prove
 from code_review_env.repositories.edits import LineEdit, edited
 from code_review_env.repositories.setups import Setup
@@ -85,3 +87,9 @@ def test_proofs_are_forked_from_nurseries(space, monkeypatch):
     assert result.failed and "test_it" in result.output
     direct = head.code_run("import lib\ndef test_it(): assert lib.first(['ab', 'cb']) == 'b'", True)
     assert head.run(replace(direct, tests=replace(direct.tests, direct=True))).passed
+
+
+def test_the_tools_work_on_it(space):
+    assert exploring.search(space, Search(pattern=r"\w+ first\(")) == "lib.py:1: def first(rows):"
+    said = exploring.run_tests(space, RunTests(select="tests/test_lib.py::TryIt"))
+    assert said.endswith("[It passed.]"), said

@@ -26,16 +26,18 @@ MOST_CHARS = 16_000
 _LONGEST_LINE = 2000
 _SEARCH_SECONDS, _SEARCHED_BYTES_A_SECOND = 2, 2 << 20
 _MOST_RANKED = 200
-# In the sandbox, since a pattern can take exponential time. Even a plain one, such as `\w+_id`,
-# takes the square of a word's length, so lines without its longest literal part are passed over.
+# In the sandbox and on the task's Python, since a pattern can take exponential time. Even a plain
+# one, such as `\w+_id`, takes the square of a word's length, so lines without its longest literal
+# part are passed over.
 _SEARCH = """import itertools, re, warnings
 warnings.simplefilter("ignore")
 try:
     pattern = re.compile({pattern!r})
 except Exception as error:
     raise SystemExit(f"That is no regular expression: {{error}}.")
-parts = () if pattern.flags & re.I else re._parser.parse(pattern.pattern)
-runs = itertools.groupby(parts, lambda part: part[0] is re._parser.LITERAL)
+parser = getattr(re, "_parser", None) or re.sre_parse
+parts = () if pattern.flags & re.I else parser.parse(pattern.pattern)
+runs = itertools.groupby(parts, lambda part: part[0] is parser.LITERAL)
 literals = ("".join(chr(code) for _, code in run) for is_literal, run in runs if is_literal)
 needed, room = max(literals, key=len, default=""), {room}
 for path in {paths!r}:
@@ -43,7 +45,7 @@ for path in {paths!r}:
     text = "" if b"\\0" in data[:8000] else data.decode(errors="replace")
     lines = text.split("\\n") if needed in text else []
     for number, line in enumerate(lines[: len(lines) - (lines[-1:] == [""])], 1):
-        if needed in line and pattern.search(line := line.removesuffix("\\r")):
+        if needed in line and pattern.search(line := line[: len(line) - line.endswith("\\r")]):
             cut = " [Cut. Use read_file.]" * (len(line) > 300)
             print(found := f"{{path}}:{{number}}: {{line[:300]}}{{cut}}")
             if (room := room - len(found)) < 0:
