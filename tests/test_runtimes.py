@@ -15,6 +15,8 @@ from code_review_env.mining.history import Unusable
 from code_review_env.mining.settings import RepositorySettings
 from code_review_env.repositories import dependencies, runtimes
 from code_review_env.repositories.snapshots import Tree
+from code_review_env.sandbox import runners
+from code_review_env.sandbox.plain.runner import PlainRunner
 from code_review_env.tasks import open_pack
 from code_review_env.tasks.pull_requests import PullRequestTask
 
@@ -175,9 +177,16 @@ def test_a_limit_that_uv_cannot_read_is_told():
 
 @pytest.mark.parametrize(
     ("change", "cure"),
-    [({"python": "3.99"}, "uv python install 3.99"), ({"requirements": ("absent==1",)}, "absent")],
+    [
+        ({"python": "3.99"}, "uv python install 3.99"),
+        ({"requirements": ("absent==1",)}, "absent"),
+        ({"runner": "plain", "needs": ("bubblewrap",)}, "Install bubblewrap"),
+    ],
 )
-def test_a_pack_that_cannot_run_here_says_so_when_it_is_opened(change, cure):
+def test_a_pack_that_cannot_run_here_says_so_when_it_is_opened(change, cure, monkeypatch):
+    if "needs" in change:
+        monkeypatch.setenv("PATH", "")
+        monkeypatch.setattr(runners, "PLAIN_IN_BUBBLEWRAP", PlainRunner(in_namespaces=True))
     entry = open_pack("projects").select("pr")[0]
     task = entry.task_as(PullRequestTask).model_copy(update=change)
     pack = SimpleNamespace(select=lambda _: [SimpleNamespace(task_as=lambda _: task)])
