@@ -100,8 +100,14 @@ def version_files(tree: Tree, version: str, in_full: bool) -> dict[str, str]:
     text = f'__version__ = version = "{version}"\n__version_tuple__ = version_tuple = {numbers}\n'
     if in_full:
         text += "__commit_id__ = commit_id = None\n"
+
+    def has_a_place(folder: str) -> bool:
+        if not in_full:
+            return f"{folder}/__init__.py" in tree
+        return not folder or any(path.startswith(f"{folder}/") for path in tree)
+
     missing = (p for p in paths if p not in tree and f"{p[:-3]}/__init__.py" not in tree)
-    return {p: text for p in missing if f"{posixpath.dirname(p)}/__init__.py" in tree}
+    return {p: text for p in missing if has_a_place(posixpath.dirname(p))}
 
 
 def _simple(name: str) -> str:

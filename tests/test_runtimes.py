@@ -200,3 +200,9 @@ def test_a_version_file_has_what_a_build_writes():
     for python, more in [(None, ""), ("3.9", "__commit_id__ = commit_id = None\n")]:
         runtime = Runtime(python=python, metadata={"shop": "2.1"})
         assert generated_files(tree, runtime) == {"shop/_version.py": old + more}
+
+
+@pytest.mark.parametrize("path", ["src/_shop_version.py", "_shop_version.py"])
+def test_a_version_file_may_lie_outside_any_package(path):
+    files = {"pyproject.toml": f'version-file = "{path}"', "src/shop/__init__.py": ""}
+    assert [*generated_files(Tree({}, None).with_texts(files), Runtime(python="3.9"))] == [path]

@@ -122,7 +122,7 @@ forbidden in namespaces: # `call` raises for a C function that fails
   write to its overlay: open(sys.prefix + "/overlay", "r+")
   write beside the devices: open("/dev/new", "x")
   write to the top folder: os.mkdir("/new")
-  read the packages of its Python: open(next(Path(os.__file__).parent.glob("site-packages/*/*.py"), "/absent"))
+  read the packages of its Python: open(next(Path(os.__file__).parent.glob("site-packages/pip/*.py"), "/absent"))
   read the first process: open("/proc/1/mem")
   limit the first process: resource.prlimit(1, resource.RLIMIT_CORE, (0, 0))
   be spared when memory runs out: open("/proc/self/oom_score_adj", "w")
