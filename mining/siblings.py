@@ -2,13 +2,15 @@
 
 import random
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from code_review_env.authoring.generator.source import digest, seeded
-from code_review_env.graders.proof import Proof, prove
+from code_review_env.graders.budget import REVIEW_SECONDS, Budget
+from code_review_env.graders.proof import Attempt, Proof
 from code_review_env.mining.candidates import Candidate, candidates
 from code_review_env.mining.changes import Change, Skip, source_of
 from code_review_env.mining.coverage import Coverage
@@ -29,7 +31,7 @@ from code_review_env.repositories.edits import (
 )
 from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree, object_id
-from code_review_env.repositories.workspace import BESIDE, Workspace
+from code_review_env.repositories.workspace import BESIDE, CODE_LIMITS, Workspace
 from code_review_env.sandbox.runners import OUR_PYTHON, Tests
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
@@ -232,10 +234,17 @@ def _passes(mended: Workspace, paths: Collection[str], overlay: dict[str, bytes]
 
 
 def _proves(mended: Workspace, candidate: Candidate, witness: str) -> bool:
+    """With time to spare, or on a slower machine a right reproducer would time out."""
     try:
-        return prove(mended, mended.tree, candidate.edits, witness, _PROOF_RUNS) == Proof.PROVED
+        attempt = Attempt(mended, mended.tree, candidate.edits, witness, _PROOF_RUNS)
     except SyntaxError:
         return False
+    (budget := Budget()).spend_on([attempt.proving()])
+    half = CODE_LIMITS.cpu_seconds / 2
+    if attempt.proof != Proof.PROVED or REVIEW_SECONDS - budget.seconds_left <= half:
+        return attempt.proof == Proof.PROVED
+    # The time may have gone on the faulty tree, whose defect can be a hang.
+    return mended.run(replace(mended.code_run(witness, quiet=True), opening=None)).seconds <= half
 
 
 def _undone(

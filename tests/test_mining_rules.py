@@ -6,8 +6,8 @@ import random
 import pytest
 from support import write_jsonl
 
-from code_review_env.mining import requirements
-from code_review_env.mining.candidates import candidates
+from code_review_env.mining import requirements, siblings
+from code_review_env.mining.candidates import Candidate, candidates
 from code_review_env.mining.changes import Change
 from code_review_env.mining.history import history_of
 from code_review_env.mining.metadata import pytest_options
@@ -16,7 +16,10 @@ from code_review_env.mining.regressions import may_be_a_fix, trace_fix
 from code_review_env.mining.siblings import mine_commit
 from code_review_env.mining.suites import run_suite
 from code_review_env.mining.trials import Trials
+from code_review_env.repositories.edits import LineEdit
+from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree, archive_path
+from code_review_env.repositories.workspace import Limits, Workspace
 from code_review_env.tasks import open_pack
 from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
 
@@ -216,3 +219,13 @@ def test_a_fix_that_does_away_with_a_generated_version_file_can_be_traced(repo):
     repo.commit("Add a version", {"shop/__init__.py": "from .version import __version__\n"})
     repo.commit("Fix the version", {"shop/version.py": "__version__ = '2'\n"})
     assert trace_fix(*project_of(repo)) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("slow_if", "is_kept"), [("True", False), ("lib.VALUE == 2", True)])
+def test_a_witness_must_pass_with_time_to_spare(monkeypatch, slow_if, is_kept):
+    monkeypatch.setattr(siblings, "CODE_LIMITS", Limits(1, 1))
+    mended = Workspace(Tree({}, None).with_texts({"lib.py": "VALUE = 1\n"}), Setup(), ())
+    defect = Candidate("injected", "", (LineEdit("lib.py", 0, 1, "VALUE = 2\n"),))
+    witness = f"import lib, time\ntime.sleep(0.9 * ({slow_if}))\nassert lib.VALUE == 1"
+    assert siblings._proves(mended, defect, witness) == is_kept

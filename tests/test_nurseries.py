@@ -137,3 +137,9 @@ def test_tests_forked_from_a_collected_suite_are_those_that_were_asked_for():
     ):
         warm, cold = (space.run_tests(tests, among=among).tests for among in ([*files], []))
         assert cold and [t[:3] for t in warm.values()] == [t[:3] for t in cold.values()]
+
+
+def test_a_slow_import_takes_none_of_a_runs_own_time():
+    space = workspace(**{"lib.py": "import time\nwhile time.process_time() < 0.6: pass"})
+    run = space.code_run("import lib")
+    assert space.run(replace(run, limits=run.limits._replace(cpu_seconds=0.3))).passed

@@ -33,6 +33,7 @@ from code_review_env.sandbox.warm.nursery import Nursery, Unfit
 from code_review_env.sandbox.warm.processes import ForkServer
 
 _TRIES = 5
+_OPENING_SECONDS = 15
 _SECONDS_TO_START = 0.01  # what a run is taken to cost beyond what its clock saw
 
 # Each must be refused. They aim at a decoy of our own, and would be harmless if they weren't.
@@ -246,7 +247,12 @@ def _opening_of(run: Run) -> Run:
         run.tests, targets=run.opening.files or run.tests.targets, only=None, dropped=()
     )
     code = None if run.code is None else ""
-    return Run(run.limits, code, tests, opening=run.opening)
+    # A large library's imports can take all of a script's time, and are not the script's doing.
+    limits = run.limits._replace(
+        cpu_seconds=max(run.limits.cpu_seconds, _OPENING_SECONDS),
+        wall_seconds=max(run.limits.wall_seconds, _OPENING_SECONDS),
+    )
+    return Run(limits, code, tests, opening=run.opening)
 
 
 def _own_part(run: Run) -> dict[str, Any]:
