@@ -85,14 +85,18 @@ def proof(arguments) -> None:
             assert attempt.proof == Proof.PROVED
 
         theirs = 0.0
-        for tree, status in ((head.tree, 1), (mended, 0)):
-            cold = ColdPython(
-                tree.with_texts({file: defect.witness}), head.setup, task.requirements, task.python
-            )
-            theirs += typical_seconds(partial(cold.pytest, [file], status))
+        try:
+            for tree, status in ((head.tree, 1), (mended, 0)):
+                with_it = tree.with_texts({file: defect.witness})
+                cold = ColdPython(with_it, head.setup, task.requirements, task.python)
+                theirs += typical_seconds(partial(cold.pytest, [file], status), 1)
+        except AssertionError as status:
+            print(f"{task.repo} is left out: the peer's pytest ends with status {status}")
+            continue
         first.append((seconds(ours), theirs))
         kind = "plain test functions" if head.can_skip_pytest(defect.witness) else "under pytest"
-        pairs[kind].append((typical_seconds(ours), theirs))
+        pairs[kind].append((took := typical_seconds(ours), theirs))
+        print(f"{task.repo}, {kind}: {theirs / took:.1f}x", flush=True)
     for kind, found in pairs.items():
         report(f"proof, {kind}", found)
     report("proof, all", [pair for found in pairs.values() for pair in found])
