@@ -26,7 +26,7 @@ from code_review_env.sandbox.common.runs import (
 )
 
 _INSPECTION_SECONDS = 0.025
-_PIDFD_OPEN = 434
+_PIDFD_OPEN, _PIDFD_SEND_SIGNAL = 434, 424  # by number, since some builds of Python lack them
 _DELETED = re.compile(rb"(?m)^.* \(deleted\)$")
 _MAPPED_FILE_BYTES = SCRATCH_BYTES // 4  # charged for a file whose size can't be seen
 
@@ -100,6 +100,12 @@ class _OneProcess:
 
     def keep_pace(self, seconds: float) -> None:
         keep_pace(seconds, [self._child.pid] * (not self._child.is_nursery))
+
+
+def kill_by_handle(handle: int) -> None:
+    """Of a process that may have ended already."""
+    with suppress(ProcessLookupError):
+        syscall(_PIDFD_SEND_SIGNAL, handle, signal.SIGKILL, None, 0)
 
 
 def watch(

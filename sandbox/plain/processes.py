@@ -21,13 +21,19 @@ from code_review_env.sandbox.common.faults import Lost
 from code_review_env.sandbox.common.layers import bare_environment
 from code_review_env.sandbox.common.pacing import NICENESS
 from code_review_env.sandbox.common.runs import MEMORY_BYTES, SCRATCH_BYTES, Run
-from code_review_env.sandbox.common.watch import Child, Ended, ended, handle_of, watch
+from code_review_env.sandbox.common.watch import (
+    Child,
+    Ended,
+    ended,
+    handle_of,
+    kill_by_handle,
+    watch,
+)
 from code_review_env.sandbox.plain import bubblewrap, gauges, venv
 from code_review_env.sandbox.plain.inside.startup import READY
 from code_review_env.sandbox.plain.syscalls import namespace_filter
 
 _PATIENCE_SECONDS = 120
-_PIDFD_SEND_SIGNAL = 424  # by number, since some builds of Python lack it
 _BOOT = f"""import sys
 sys.path.append(sys.argv[1])
 from {venv.PACKAGE}.launcher import main
@@ -180,8 +186,7 @@ def _not_started(it: _Launched) -> Lost:
 
 def _end_namespace(it: _Launched, handle: int, block: socket.socket) -> None:
     """Its first process ends only once all the others have."""
-    with suppress(ProcessLookupError):
-        access.syscall(_PIDFD_SEND_SIGNAL, handle, signal.SIGKILL, None, 0)
+    kill_by_handle(handle)
     poll = select.poll()
     poll.register(handle, select.POLLIN)
     poll.poll()

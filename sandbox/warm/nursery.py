@@ -19,13 +19,20 @@ from pathlib import Path
 from typing import Any
 
 from code_review_env.sandbox.common import protocol
-from code_review_env.sandbox.common.access import syscall
 from code_review_env.sandbox.common.checkout import Checkout, empty_folder, remove_folder
 from code_review_env.sandbox.common.clock import Clock
 from code_review_env.sandbox.common.faults import Lost
 from code_review_env.sandbox.common.runs import Limits
 from code_review_env.sandbox.common.syscalls import number_of
-from code_review_env.sandbox.common.watch import Child, Ended, ended, excess, handle_of, watch
+from code_review_env.sandbox.common.watch import (
+    Child,
+    Ended,
+    ended,
+    excess,
+    handle_of,
+    kill_by_handle,
+    watch,
+)
 from code_review_env.sandbox.warm.processes import ForkServer, send_job
 
 _PATIENCE_SECONDS = 10
@@ -33,7 +40,6 @@ _MOST_QUESTIONS = 10_000  # in one run, which then waits for its time to run out
 _INSPECTION_SECONDS = 0.25  # of being awake; in a long run, the watch inspects it too
 _LEFT_BYTES = 1 << 20  # in scratch, by the opening
 _OWN_DESCRIPTORS = 6  # three streams, the channel, the bytecode and the orders
-_PIDFD_SEND_SIGNAL = 424
 # From linux/seccomp.h.
 _RECEIVE, _REPLY, _CONTINUE = 0xC0502100, 0xC0182101, 1
 _SET_FLAGS, _WAKE_ON_THIS_CORE = 0x40082104, 1
@@ -88,8 +94,7 @@ class Nursery:
             send_job(child.channel, job)
             if self._receive(child.channel, 1):
                 heard = watch(child, limits, handle, {self._listener: self._answer})
-            with suppress(ProcessLookupError):
-                syscall(_PIDFD_SEND_SIGNAL, handle, signal.SIGKILL, 0, 0)
+            kill_by_handle(handle)
             report = self._receive(self._orders, protocol.HEADER_BYTES)
         os.killpg(self._pid, signal.SIGSTOP)
         empty_folder(self.scratch)
