@@ -96,7 +96,15 @@ class _OldPaths:
         vars(module).update({name: names[name] for name in public})
 
 
+class _OldFolders(_OldPaths):
+    """First, since git leaves a moved folder's `__pycache__`, which passes for an empty package."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return super().find_spec(name, path) if name.startswith("code_review_env.") else None
+
+
 def keep_old_paths() -> None:
+    sys.meta_path.insert(0, _OldFolders())
     sys.meta_path.append(_OldPaths())
 
 

@@ -347,3 +347,12 @@ def test_it_notices_a_lost_field(monkeypatch):
 )
 def test_it_allows_only_signatures_that_take_the_old_calls(new, kept):
     assert takes_the_same_calls(["a", "b=1", "*", "c=2"], parameters(new)) == kept
+
+
+def test_an_old_path_works_where_git_has_left_its_folder_behind(tmp_path):
+    (tmp_path / "repository" / "__pycache__").mkdir(parents=True)
+    program = (
+        f"import code_review_env.sandbox as sandbox; sandbox.__path__.append({str(tmp_path)!r})\n"
+        "from code_review_env.sandbox.repository import Run"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
