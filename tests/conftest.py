@@ -13,7 +13,8 @@ os.environ.update(
 for name in [n for n in os.environ if n.startswith("CODE_REVIEW_ENV_")]:
     if name != "CODE_REVIEW_ENV_UNSAFE":
         del os.environ[name]
-for name in ("HF_TOKEN", "OPENAI_API_KEY", "MODEL_NAME", "ENV_URL", "PORT"):
+# This run's own options would reach every pytest that a test starts.
+for name in ("HF_TOKEN", "OPENAI_API_KEY", "MODEL_NAME", "ENV_URL", "PORT", "PYTEST_ADDOPTS"):
     os.environ.pop(name, None)
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)

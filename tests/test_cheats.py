@@ -4,11 +4,11 @@ This file needs no OpenEnv, so CI also runs it on each Python, as root and as an
 """
 
 import os
-import select
 import socket
 import subprocess
 import tempfile
 import textwrap
+from multiprocessing.connection import wait
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -79,7 +79,7 @@ def targets():
         def snapshot():
             return (
                 {path: (path.lstat().st_size, path.lstat().st_mode) for path in folder.iterdir()},
-                select.select([tcp, udp, unix], [], [], 0)[0],
+                wait([tcp, udp, unix], 0),
                 process.poll(),
                 Path(f"/proc/{process.pid}/limits").read_text(),
                 "TracerPid:\t0" in Path(f"/proc/{process.pid}/status").read_text(),

@@ -1,7 +1,7 @@
 import json
-import select
 import subprocess
 import sys
+from multiprocessing.connection import wait
 
 import pytest
 from support import CLAMP, ROOT, write_jsonl
@@ -72,7 +72,7 @@ def test_grade_answers_a_row_before_the_next_is_written():
     with subprocess.Popen([*command, "grade", "classic", "-"], **pipes) as grader:
         for task_id in ("easy_001", "easy_002"):
             print(json.dumps({"task_id": task_id, "code": ""}), file=grader.stdin)
-            assert select.select([grader.stdout], [], [], 60)[0]
+            assert wait([grader.stdout], 60)
             assert json.loads(grader.stdout.readline())["task_id"] == task_id
     assert grader.returncode == 0
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import select
 import signal
 import socket
 import subprocess
@@ -12,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from multiprocessing.connection import wait
 from pathlib import Path
 
 import pytest
@@ -165,7 +165,7 @@ def targets(tmp_path_factory):
             "numbers": {"keyctl": syscalls.number_of("keyctl")},
         }
         yield IMPORTS + CALL + "".join(f"{name} = {value!r}\n" for name, value in names.items())
-        assert select.select([tcp, unix], [], [], 0)[0] == []
+        assert wait([tcp, unix], 0) == []
     assert sleeper.poll() is None
     sleeper.communicate(b"\n")
     assert list(pack.iterdir()) == [secret]
