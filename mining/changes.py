@@ -1,14 +1,14 @@
 """One commit's change, if it is fit to be a pull request."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from code_review_env.authoring.generator.source import Function, Source
 from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project, too_large
 from code_review_env.parsing import first_line
-from code_review_env.repositories.edits import Hunk, hunks, split_lines, tree_diff
+from code_review_env.repositories.edits import Hunk, LineEdit, edited, hunks, split_lines, tree_diff
 from code_review_env.repositories.renames import renames
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.tasks.field_types import Difficulty
@@ -25,9 +25,9 @@ class Skip(Exception):
 
 
 class Change:
-    """Raises Skip."""
+    """`mends` are later fixes, as edits of head. Raises Skip."""
 
-    def __init__(self, project: Project, commit: Commit) -> None:
+    def __init__(self, project: Project, commit: Commit, mends: Sequence[LineEdit] = ()) -> None:
         if not commit.parents:
             raise Skip("is the first")
         changed = [path for path in project.history.changed_paths(commit) if path.endswith(".py")]
@@ -39,8 +39,9 @@ class Change:
             raise Skip(_NO_SOURCE)
         if _changed_files(base, head) > DIFF_FILES or too_large(head) or too_large(base):
             raise Skip("is too large")
-        paths = base.differences(head)
-        self.base, self.head = (_with_plain_lines(tree, paths) for tree in (base, head))
+        paths = [*base.differences(head), *(edit.path for edit in mends)]
+        self.base, head = (with_plain_lines(tree, paths) for tree in (base, head))
+        self.head = head.with_texts(edited(head, mends))
         self._renames = renames(self.base, self.head)
         compared = {
             path: hunks(split_lines(self.before(path)), split_lines(self.head.text(path)))
@@ -107,7 +108,7 @@ def _changed_files(base: Tree, head: Tree) -> int:
     return len(base.differences(head)) - len(renamed) - unchanged
 
 
-def _with_plain_lines(tree: Tree, paths: list[str]) -> Tree:
+def with_plain_lines(tree: Tree, paths: Iterable[str]) -> Tree:
     """UTF-8 with Unix line ends, so that no edit of ours stands out by its bytes."""
     texts = {}
     for path in (path for path in paths if path.endswith(".py") and path in tree):

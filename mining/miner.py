@@ -23,9 +23,10 @@ from code_review_env.mining.history import (
 )
 from code_review_env.mining.project import Project
 from code_review_env.mining.reach import Piece, Reach
+from code_review_env.mining.recipes import Mined
 from code_review_env.mining.regressions import Trace, may_be_a_fix, trace_fix
 from code_review_env.mining.settings import RepositorySettings
-from code_review_env.mining.siblings import Mined, mine_commit
+from code_review_env.mining.siblings import mine_commit
 from code_review_env.mining.store import Journal, Store
 from code_review_env.mining.surveying import Pilot, pilot, survey_piece
 from code_review_env.parallel import Workers

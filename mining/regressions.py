@@ -9,9 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 
-from pydantic import BaseModel
-
 from code_review_env.mining.changes import Change, Skip
+from code_review_env.mining.facts import Trace
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project
 from code_review_env.mining.selection import with_only
@@ -29,14 +28,6 @@ _SAYS_FIX = re.compile(r"\b(fix|bug|regress|broke|crash|wrong|incorrect|correct)
 _SAYS_COSMETIC = re.compile(
     r"(?i)\b(typo|typing|doc|comment|lint|flake|mypy|pep.?8|spell|style|ci\b)"
 )
-
-
-class Trace(BaseModel, frozen=True):
-    """A commit that has a bug. With no `fix`, it makes no task, and is never offered as sound."""
-
-    culprit: str
-    fix: tuple[LineEdit, ...] = ()  # as edits of the culprit's tree
-    witness: str = ""
 
 
 def trace_fix(project: Project, commits: Sequence[Commit]) -> list[Trace]:

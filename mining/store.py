@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from code_review_env.errors import Conflict, UserError
 from code_review_env.mining.history import Commit, History
-from code_review_env.mining.siblings import Mined
+from code_review_env.mining.recipes import Mined
 from code_review_env.repositories.snapshots import Tree, archive_path, write_archive
 from code_review_env.tasks import Task
 from code_review_env.tasks.field_types import Split

@@ -64,6 +64,14 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
     ]
 
 
+def edits_between(path: str, old: str, new: str) -> tuple[LineEdit, ...]:
+    after = split_lines(new)
+    return tuple(
+        LineEdit(path, was.start, was.stop, "".join(after[now.start : now.stop]))
+        for was, now in hunks(split_lines(old), after)
+    )
+
+
 def edited(tree: Tree, edits: Iterable[LineEdit]) -> dict[str, str]:
     """The new text of each file that the edits touch. They must not overlap."""
     files: dict[str, list[str]] = {}

@@ -25,7 +25,8 @@ from code_review_env.tasks.models import Task
 
 MOST_DEFECTS = 3
 
-Origin = Literal["regression", "injected", "omitted"]
+Origin = Literal["regression", "introduced", "injected", "omitted"]
+REAL_ORIGINS: tuple[Origin, ...] = ("regression", "introduced")  # the others are planted
 ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
 Pin = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]*==[\w.!+]+$")]
 

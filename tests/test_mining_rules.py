@@ -6,7 +6,7 @@ import random
 import pytest
 from support import write_jsonl
 
-from code_review_env.mining import requirements, siblings
+from code_review_env.mining import proving, requirements
 from code_review_env.mining.candidates import Candidate, candidates
 from code_review_env.mining.changes import Change
 from code_review_env.mining.history import history_of
@@ -224,8 +224,8 @@ def test_a_fix_that_does_away_with_a_generated_version_file_can_be_traced(repo):
 @pytest.mark.slow
 @pytest.mark.parametrize(("slow_if", "is_kept"), [("True", False), ("lib.VALUE == 2", True)])
 def test_a_witness_must_pass_with_time_to_spare(monkeypatch, slow_if, is_kept):
-    monkeypatch.setattr(siblings, "CODE_LIMITS", Limits(1, 1))
+    monkeypatch.setattr(proving, "CODE_LIMITS", Limits(1, 1))
     mended = Workspace(Tree({}, None).with_texts({"lib.py": "VALUE = 1\n"}), Setup(), ())
     defect = Candidate("injected", "", (LineEdit("lib.py", 0, 1, "VALUE = 2\n"),))
     witness = f"import lib, time\ntime.sleep(0.9 * ({slow_if}))\nassert lib.VALUE == 1"
-    assert siblings._proves(mended, defect, witness) == is_kept
+    assert proving._proves(mended, defect, witness) == is_kept
