@@ -10,7 +10,7 @@ from typing import Any
 _MOVED = {
     ("authoring.mining", "mining"): (
         "candidates changes coverage doctests fairness history metadata places "
-        "regressions requirements siblings store trials witnesses"
+        "requirements siblings trials"
     ),
     ("environments", "environments.episodes"): (
         "answers base case_table code dispatcher mcp_tools page prompts sampling selection spec "
@@ -38,6 +38,9 @@ _HOMES = {
     "authoring.mine": ("mining.miner",),
     "authoring.mining": ("mining",),
     "authoring.mining.project": ("mining.project", "mining.suites", "mining.released"),
+    "authoring.mining.regressions": ("mining.tracing", "mining.evidence"),
+    "authoring.mining.store": ("mining.store", "mining.released"),
+    "authoring.mining.witnesses": ("mining.witnesses", "mining.hiding"),
     "environments.reading": ("environments.episodes.reading",),
     "evaluation.answers": ("environments.episodes.answers",),
     "evaluation.rollouts": ("training.rollouts", "training.released"),

@@ -13,6 +13,7 @@ from code_review_env.registry import ENVS
 Item = TypeVar("Item")
 
 DIFFICULTIES = ("easy", "medium", "hard", "all")
+SPLITS = ("train", "validation", "test")
 PACK_HELP = "a built-in pack's name, or a path"
 
 

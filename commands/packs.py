@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from code_review_env.commands import PACK_HELP, add_command, progress
+from code_review_env.commands import PACK_HELP, SPLITS, add_command, progress
 from code_review_env.errors import UserError, quoted
 from code_review_env.formatting import escaped
 from code_review_env.mining import DEFAULT_COMMITS
@@ -35,11 +35,16 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument(
         "--commits",
-        type=_positive,
+        type=lambda text: None if text.strip().lower() == "all" else _positive(text),
         default=DEFAULT_COMMITS,
         metavar="N",
-        help="the newest N (default: %(default)s)",
+        help="the newest N, or all (default: %(default)s)",
     )
+    parser.add_argument(
+        "--real-only", action="store_true", help="leave out pull requests with no real defect"
+    )
+    parser.add_argument("--env", type=str.lower, choices=("pr", "repair"), help="default: both")
+    parser.add_argument("--split", type=str.lower, choices=SPLITS, help="for everything new")
     parser.add_argument("--since", type=_date, default=0, metavar="DATE", help="such as 2025-01-31")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -102,7 +107,8 @@ def mine(arguments: argparse.Namespace) -> int:
     from code_review_env.mining.settings import read_settings
     from code_review_env.tasks.loading import read_entries
 
-    scope = miner.Scope(arguments.commits, arguments.since, arguments.seed)
+    chosen = {name: getattr(arguments, name) for name in miner.Scope._fields if name != "envs"}
+    scope = miner.Scope(**chosen, envs=(arguments.env,) if arguments.env else miner.Scope().envs)
     settings = read_settings(arguments.settings) if arguments.settings else {}
     names = list(dict.fromkeys(map(name_of, arguments.repos)))
     for table in (table for table in settings if table not in names):
@@ -111,11 +117,11 @@ def mine(arguments: argparse.Namespace) -> int:
     gave_a_task = False
     for outcome in miner.mine(arguments.repos, arguments.out, scope, progress, settings):
         print(outcome.summary(), flush=True)
-        gave_a_task |= bool(outcome.tasks)
+        gave_a_task |= bool(outcome.tasks or outcome.repairs)
     if not gave_a_task:
         raise UserError("No commit gave a task.")
     splits = Counter(entry.split for entry in read_entries(arguments.out / "tasks.jsonl"))
-    by_split = ", ".join(f"{splits[split]} {split}" for split in ("train", "validation", "test"))
+    by_split = ", ".join(f"{splits[split]} {split}" for split in SPLITS)
     print(escaped(f"{arguments.out} now has {miner.counted(splits.total(), 'task')}: {by_split}."))
     print(escaped(f"Serve it with: code-review-env serve --pack {shlex.quote(str(arguments.out))}"))
     return 0

@@ -19,6 +19,8 @@ RIGHT_DECISION, LOCATED, PROVED = 0.5, 0.5, 1.0
 
 ORIGINS = {
     "regression": "a real regression, which a later commit fixed",
+    "introduced": "a real bug in new code, which a later commit fixed",
+    "found": "a real bug, which a reviewer showed",
     "injected": "a small change within the commit's lines",
     "omitted": "a part of the commit that was left out",
 }

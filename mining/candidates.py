@@ -24,7 +24,7 @@ from code_review_env.mining.changes import (
     source_of,
 )
 from code_review_env.repositories.edits import LineEdit, hunks, split_lines
-from code_review_env.tasks.pull_requests import Origin
+from code_review_env.tasks.origins import Origin
 
 _MOST_OMITTED_LINES = 12
 # The words of a message are no behaviour that a reviewer could know.

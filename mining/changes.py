@@ -1,8 +1,9 @@
 """One commit's change, if it is fit to be a pull request."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from code_review_env.authoring.generator.source import Function, Source
 from code_review_env.mining.history import Commit
@@ -25,7 +26,7 @@ class Skip(Exception):
 
 
 class Change:
-    """`mends` are later fixes, as edits of head. Raises Skip."""
+    """`mends` are later fixes, as edits of the tree that it `made`. Head has them. Raises Skip."""
 
     def __init__(self, project: Project, commit: Commit, mends: Sequence[LineEdit] = ()) -> None:
         if not commit.parents:
@@ -40,8 +41,8 @@ class Change:
         if _changed_files(base, head) > DIFF_FILES or too_large(head) or too_large(base):
             raise Skip("is too large")
         paths = [*base.differences(head), *(edit.path for edit in mends)]
-        self.base, head = (with_plain_lines(tree, paths) for tree in (base, head))
-        self.head = head.with_texts(edited(head, mends))
+        self.base, self.made = (with_plain_lines(tree, paths) for tree in (base, head))
+        self.head = self.made.with_texts(edited(self.made, mends))
         self._renames = renames(self.base, self.head)
         compared = {
             path: hunks(split_lines(self.before(path)), split_lines(self.head.text(path)))
@@ -63,11 +64,21 @@ class Change:
         """The text in base of a file of head, under whatever name it had."""
         return self.base.text(self.old_path(path))
 
+    @cached_property
+    def statements(self) -> tuple[Counter[str], Counter[str]]:
+        """Those that it took out and put in, whatever their layout, and wherever they moved."""
+        before, after = Counter[str](), Counter[str]()
+        for path in self.hunks:
+            before.update(statements_of(self.before(path)))
+            after.update(statements_of(self.head.text(path)))
+        return before - after, after - before
+
     @property
     def difficulty(self) -> Difficulty:
-        if self.size > 80 or (len(self.hunks) >= 3 and self.size > 30):
+        size = max(side.total() for side in self.statements)
+        if size > 45 or (len(self.hunks) >= 3 and size > 18):
             return "hard"
-        return "easy" if self.size <= 15 and len(self.hunks) <= 2 else "medium"
+        return "easy" if size <= 9 and len(self.hunks) <= 2 else "medium"
 
 
 @lru_cache(maxsize=32)
@@ -76,6 +87,32 @@ def source_of(text: str) -> Source | None:
         return Source(text)
     except SyntaxError:
         return None
+
+
+def statements_of(text: str) -> Iterator[str]:
+    nodes = ast.walk(source.tree) if (source := source_of(text)) else ()
+    return filter(None, (logic_of(node) for node in nodes if isinstance(node, ast.stmt)))
+
+
+def logic_of(statement: ast.AST) -> str:
+    """Without the statements within it, or annotations. Empty for a docstring."""
+    match statement:
+        case ast.Expr(ast.Constant()):
+            return ""
+        case ast.AnnAssign(target, _, value):
+            return logic_of(ast.Assign([target], value)) if value else ""
+    return " ".join(_own_parts(statement))
+
+
+def _own_parts(node: ast.AST) -> Iterator[str]:
+    yield type(node).__name__
+    for name, value in ast.iter_fields(node):
+        if name not in ("annotation", "returns", "kind", "ctx", "type_comment"):
+            for part in value if isinstance(value, list) else [value]:
+                if not isinstance(part, ast.AST):
+                    yield repr(part)
+                elif not isinstance(part, ast.stmt):
+                    yield from _own_parts(part)
 
 
 def functions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function]]:

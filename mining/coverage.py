@@ -9,6 +9,7 @@ from typing import Any
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.mining.changes import Change, Skip, functions, lines_of
 from code_review_env.mining.reach import SLOW_SECONDS
+from code_review_env.mining.steadiness import unsteady_tests
 from code_review_env.mining.suites import TOO_SLOW, passing, run_suite, was_refused
 from code_review_env.mining.witnesses import Definition, collected_as, definition_of, new_tests
 from code_review_env.repositories.edits import LineEdit, split_lines
@@ -41,6 +42,7 @@ class Coverage:
         result, fatal = run_suite(workspace, overlay, cases_seconds)
         if not passing(result):
             raise Untested("has no test that passes here", result, True)
+        unsteady = unsteady_tests(workspace, result, cases_seconds)
         own = {name for test in new_tests(change) for name in (test, Definition(test.path, ""))}
         self.is_selection = bool(cases_seconds)
         first = next(iter(result.tests.values()))  # which pays for whatever is set up on first use
@@ -50,9 +52,10 @@ class Coverage:
             if test.error == TOO_SLOW
             or (test.seconds > SLOW_SECONDS and test != first and collected_as(test) not in own)
         ]
+        unfit = [*slow, *(test for test in result.tests.values() if test.name in unsteady)]
         # They aren't tried on any defect, and so can't stay where the agent could run them.
-        self.untried = {d for test in slow if (d := definition_of(change.head, test))}
-        self.dropped = fatal | {test.name for test in (*result.failures, *slow)}
+        self.untried = {d for test in unfit if (d := definition_of(change.head, test))}
+        self.dropped = fatal | {test.name for test in (*result.failures, *unfit)}
         self._passing = [test for test in passing(result) if test.name not in self.dropped]
         self._at_import = result.probes_outside_tests
         self._tests: dict[int, set[str]] = defaultdict(set)
@@ -64,7 +67,9 @@ class Coverage:
         self.wants_more_rights = any(collected_as(test) in own for test in refused) or (
             reaching > _MOST_REFUSED * len(self.reaching_tests)
         )
-        self._require_evidence(change, result, own)
+        self._require_evidence(
+            change, result, own - {collected_as(t) for t in unfit if t.name in unsteady}
+        )
 
     def _require_evidence(self, change: Change, result: Result, own: set[Definition]) -> None:
         """That the commit is sound. Its untested code is where unknown bugs lie."""

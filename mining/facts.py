@@ -14,6 +14,9 @@ from code_review_env.sandbox.runners import Need, RunnerName
 from code_review_env.tasks.field_types import Difficulty
 from code_review_env.tasks.pull_requests import Defect
 
+# In the journal's keys. Raise one when its facts would come out otherwise, and they are found anew.
+TRACE_VERSION = TRIAL_VERSION = 2
+
 
 class Trace(BaseModel, frozen=True):
     """A later fix mends this commit. With no `fix`, it is known only that the commit has a bug."""
@@ -66,8 +69,9 @@ class Tried(BaseModel, frozen=True):
     """One commit: its visible tests pass on every head, and a witness proves each defect."""
 
     skipped: str = ""
-    settings: str = ""  # a digest of those under which it was skipped
+    seed: int = 0
     ground: Ground = Ground()
+    is_sound: bool = True  # once mended. If not, it has a further bug whose fix doesn't fit it.
     difficulty: Difficulty = "easy"
     real: tuple[Defect, ...] = ()  # with all of them, head is the commit as it was made
     planted: tuple[tuple[Defect, ...], ...] = ()  # those that go into one head together

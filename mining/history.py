@@ -5,9 +5,10 @@ import posixpath
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,21 +59,27 @@ class History:
         self.tree = lru_cache(maxsize=16)(self._tree)
         self._read = lru_cache(maxsize=4096)(self._read_object)
 
-    def git(self, *arguments: str) -> str:
+    def git(self, *arguments: str, given: str = "") -> str:
         command = [*self._command, *arguments]
-        done = subprocess.run(command, capture_output=True, env=self._environment)
+        done = subprocess.run(
+            command, input=given.encode(), capture_output=True, env=self._environment
+        )
         if done.returncode:
             raise Unusable(f"git can't read it: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout.decode(errors="replace")
 
-    def commits(self, count: int) -> list[Commit]:
+    def commits(self, count: int | None) -> list[Commit]:
         """The newest of the main line, oldest first. A merge stands for the branch that it took."""
         total = int(self.git("rev-list", "--first-parent", "--count", "HEAD", "--"))
-        rows = self._log("--first-parent", f"--max-count={count}", "HEAD")
+        rows = self._log("--first-parent", f"--max-count={min(count or total, total)}", "HEAD")
         return [
             Commit(sha, tuple(parents.split()), int(date), total - n, message)
             for n, (sha, parents, date, message) in enumerate(rows)
         ][::-1]
+
+    @cached_property
+    def main_line(self) -> list[Commit]:
+        return self.commits(None)
 
     def root(self) -> str:
         """The first commit, which tells one repository from another of the same name."""
@@ -92,12 +99,26 @@ class History:
         return title.strip(), re.sub(r"\n{3,}", "\n\n", description).strip().rstrip("-").rstrip()
 
     def changed_paths(self, commit: Commit) -> list[str]:
-        if commit.sha not in self._changed:
-            trees = (*commit.parents[:1], commit.sha)
-            options = ("-r", "-z", "--name-only", "--no-commit-id", "--ignore-submodules=all")
-            listed = self.git("diff-tree", *options, *trees, "--")
-            self._changed[commit.sha] = listed.split("\0")[:-1]
+        self.read_changes([commit])
         return self._changed[commit.sha]
+
+    def read_changes(self, commits: Sequence[Commit]) -> None:
+        """For `changed_paths`, with one process for them all."""
+        if not (unread := {c.sha: c for c in commits if c.sha not in self._changed}):
+            return
+        given = "".join(f"{sha} {''.join(c.parents[:1])}\n" for sha, c in unread.items())
+        options = ("--stdin", "--always", "-r", "-z", "--name-only", "--ignore-submodules=all")
+        paths: list[str] = []
+        for word in self.git("diff-tree", *options, given=given).split("\0")[:-1]:
+            if word in unread and word not in self._changed:
+                paths = self._changed[word] = []
+            else:
+                paths.append(word)
+
+    def text(self, sha: str, path: str) -> str | None:
+        """Without listing the tree. None if the commit has no such file."""
+        data = self._object(f"{sha}:{path}")
+        return None if data is None else data.decode("utf-8-sig", errors="replace")
 
     def blame(self, sha: str, path: str, lines: Iterable[int]) -> set[str]:
         spans = [f"-L{line},{line}" for line in lines]
@@ -144,6 +165,11 @@ class History:
         return Tree(ids, self._read)
 
     def _read_object(self, id_: str) -> bytes:
+        if (data := self._object(id_)) is None:
+            raise Unusable(f"git lacks the object {id_}. Clone the repository again.")
+        return data
+
+    def _object(self, name: str) -> bytes | None:
         # It ends when its input closes, so it never outlives us.
         self._objects = objects = self._objects or subprocess.Popen(
             [*self._command, "cat-file", "--batch"],
@@ -153,15 +179,22 @@ class History:
             env=self._environment,
         )
         assert objects.stdin and objects.stdout
-        os.write(objects.stdin.fileno(), f"{id_}\n".encode())
-        if len(header := objects.stdout.readline().split()) != 3:
-            raise Unusable(f"git lacks the object {id_}. Clone the repository again.")
-        return objects.stdout.read(int(header[2]) + 1)[:-1]
+        os.write(objects.stdin.fileno(), f"{name}\n".encode())
+        size = objects.stdout.readline().rpartition(b" ")[2].strip()
+        return objects.stdout.read(int(size) + 1)[:-1] if size.isdigit() else None
 
 
-@cache
+class _Open(threading.local):
+    def __init__(self) -> None:
+        self.history_of = lru_cache(maxsize=8)(History)
+
+
+_open = _Open()
+
+
 def history_of(folder: Path) -> History:
-    return History(folder)
+    """This thread's own."""
+    return _open.history_of(folder)
 
 
 def shown_source(source: str) -> str:
@@ -190,7 +223,7 @@ def local_copy(source: str) -> Iterator[Path]:
             raise
         raise UserError("`mine` needs git. Install it, and put it on PATH.") from None
     finally:
-        history_of.cache_clear()
+        _open.history_of.cache_clear()
 
 
 def _cloned(url: str, folder: str) -> Path:

@@ -9,6 +9,7 @@ from code_review_env.mining.fairness import names_in
 from code_review_env.repositories.edits import LineEdit, split_lines
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
+from code_review_env.tasks.origins import REAL
 from code_review_env.tasks.pull_requests import Defect, Place
 
 _MOST_CALLING_LINES = 10
@@ -93,7 +94,7 @@ def _calling_for(
     ranks = {line: 0 if is_import(text(line)) else closeness(line) for line in in_diff}
     least = max(1, max(ranks.values(), default=0) - 1)
     tied = sorted((line for line in in_diff if ranks[line] >= least), key=lambda line: -ranks[line])
-    # A real regression has a cause, even one that shares no name with its fix.
-    if not tied and candidate.origin == "regression" and len(in_diff) <= 3 * _MOST_CALLING_LINES:
+    # A real bug has a cause, even one that shares no name with its fix.
+    if not tied and candidate.origin in REAL and len(in_diff) <= 3 * _MOST_CALLING_LINES:
         return in_diff
     return tied[:_MOST_CALLING_LINES]

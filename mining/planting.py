@@ -1,20 +1,19 @@
 """Plants defects in a commit, for faulty pull requests that look just like the sound one."""
 
 import random
-from collections.abc import Collection
 from itertools import islice
 
 from code_review_env.authoring.generator.source import seeded
 from code_review_env.mining.candidates import candidates
 from code_review_env.mining.changes import Change, Skip, source_of
 from code_review_env.mining.facts import Ground, Tried
+from code_review_env.mining.hiding import with_tests_hidden
 from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project
 from code_review_env.mining.proving import Fault, proved
 from code_review_env.mining.staging import covered
 from code_review_env.mining.suites import TEST_CPU_SECONDS
 from code_review_env.mining.trials import Caught, Trials, overlay_of
-from code_review_env.mining.witnesses import former_selves, without_tests
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import OUR_PYTHON, Tests
 
@@ -36,16 +35,14 @@ def with_planted_defects(project: Project, commit: Commit, change: Change) -> Tr
         raise Skip(_NO_DEFECT if trials.tries else "has no test that singles out its change")
 
     hidden = [test for group in groups for caught in group for test in caught.hidden]
-    hidden += coverage.untried
-    shortened = without_tests(change.head, hidden)
-    base = change.base.with_texts(without_tests(change.base, former_selves(change, hidden)))
-    mended = stage.workspace_of(change.head.with_texts(shortened), coverage.dropped)
-    if not _passes(mended, shortened, {}):
+    base, head = with_tests_hidden(change, [*hidden, *coverage.untried])
+    mended = stage.workspace_of(head, coverage.dropped)
+    if not _is_green(mended, []):
         raise Skip("has tests that need those which would be hidden")
     planted = tuple(
         defects
         for group in groups
-        if (len(group) == 1 or _stay_hidden_together(mended, group))
+        if _is_green(mended, group)
         and (defects := proved(base, mended, [Fault(c.candidate, c.witnesses) for c in group]))
     )
     if not planted:
@@ -78,13 +75,10 @@ def _independent(one: Caught, other: Caught) -> bool:
     return one.candidate.function is not other.candidate.function and not one.hidden & other.hidden
 
 
-def _stay_hidden_together(mended: Workspace, group: list[Caught]) -> bool:
+def _is_green(mended: Workspace, group: list[Caught]) -> bool:
+    """Every visible test is run, since one may lean on what another leaves behind."""
     overlay = overlay_of(mended, (edit for caught in group for edit in caught.candidate.edits))
-    reaching = {path for caught in group for path in caught.test_files}
-    return bool(overlay) and _passes(mended, reaching, overlay)
-
-
-def _passes(mended: Workspace, paths: Collection[str], overlay: dict[str, bytes]) -> bool:
-    files = [path for path in mended.test_files if path in paths]
-    tests = Tests(files, each_cpu_seconds=TEST_CPU_SECONDS, most_failures=1)
-    return not files or not mended.run_tests(tests, overlay).failed
+    if group and not overlay:
+        return False
+    tests = Tests(files := mended.test_files, each_cpu_seconds=TEST_CPU_SECONDS, most_failures=1)
+    return not files or not mended.run_tests(tests, overlay, among=files).failed

@@ -8,6 +8,7 @@ from code_review_env.graders.budget import REVIEW_SECONDS, Budget
 from code_review_env.graders.proof import Attempt, Proof
 from code_review_env.mining.candidates import Candidate
 from code_review_env.mining.places import placed
+from code_review_env.mining.steadiness import is_steady
 from code_review_env.repositories.edits import changed_lines, edited, tree_diff
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import CODE_LIMITS, Workspace
@@ -28,7 +29,8 @@ def proved(base: Tree, mended: Workspace, faults: Sequence[Fault]) -> tuple[Defe
     changed, defects = changed_lines(tree_diff(base, head)), []
     for candidate, witnesses in faults:
         defect = placed(candidate, edits, head, mended.tree, changed)
-        witness = defect and next((w for w in witnesses if _proves(mended, candidate, w)), None)
+        fit = (w for w in witnesses if _proves(mended, candidate, w) and is_steady(mended, w))
+        witness = defect and next(fit, None)
         if not (defect and witness):
             return ()
         defects.append(defect.model_copy(update={"witness": witness}))

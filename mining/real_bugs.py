@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from code_review_env.mining.candidates import Candidate
 from code_review_env.mining.changes import Change, Skip
 from code_review_env.mining.facts import Ground, Trace, Tried
+from code_review_env.mining.hiding import with_tests_hidden
 from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project
 from code_review_env.mining.proving import Fault, proved
 from code_review_env.mining.staging import Stage, stages
+from code_review_env.mining.steadiness import unsteady_tests
 from code_review_env.mining.suites import passing, run_suite
 from code_review_env.mining.trials import overlay_of
-from code_review_env.repositories.edits import LineEdit, split_lines
-from code_review_env.repositories.snapshots import Tree
+from code_review_env.mining.witnesses import definition_of
+from code_review_env.repositories.edits import undone
 from code_review_env.repositories.workspace import BESIDE
 
 KNOWN_BUG = "has a bug that a later commit fixed, and that can't be set apart"
@@ -22,9 +24,9 @@ def with_real_defects(
     project: Project, commit: Commit, change: Change, traces: Sequence[Trace]
 ) -> Tried:
     """`change` has all the fixes applied. Raises Skip and Unusable."""
-    made, mends = Change(project, commit).head, [edit for trace in traces for edit in trace.fix]
+    mends = [edit for trace in traces for edit in trace.fix]
     faults = [
-        Fault(Candidate(trace.origin, "", _undone(trace.fix, mends, made)), [trace.witness])
+        Fault(Candidate(trace.origin, "", undone(trace.fix, mends, change.made)), [trace.witness])
         for trace in traces
         if trace.witness
     ]
@@ -36,26 +38,24 @@ def with_real_defects(
 
 
 def _on_one_runtime(stage: Stage, commit: Commit, faults: Sequence[Fault]) -> Tried | None:
-    change = stage.change
-    as_made = overlay_of(stage.workspace, (e for fault in faults for e in fault.candidate.edits))
-    result, fatal = run_suite(stage.workspace, as_made, stage.cases_seconds)
-    if not passing(result):
+    change, workspace = stage.change, stage.workspace
+    faulty = overlay_of(workspace, (edit for fault in faults for edit in fault.candidate.edits))
+    as_made, fatal = run_suite(workspace, faulty, stage.cases_seconds)
+    if not passing(as_made):
         return None
-    mended = stage.workspace_of(change.head, fatal | {test.name for test in result.failures})
+    once_mended, also_fatal = run_suite(workspace, None, stage.cases_seconds)
+    unsteady = unsteady_tests(workspace, once_mended, stage.cases_seconds)
+    failing = {test.name for test in as_made.failures} | fatal | also_fatal
     # If its own tests ask for the behaviour, the change was meant, and was later taken back.
-    if run_suite(mended)[0].failed or not (real := proved(change.base, mended, faults)):
+    if any(test.name not in failing | unsteady for test in once_mended.failures):
         raise Skip(KNOWN_BUG)
-    ground = Ground.of(stage.project.history, commit, change.base, mended)
+    telling = [test for test in passing(once_mended) if test.name in failing | unsteady]
+    hidden = filter(None, (definition_of(change.head, test) for test in telling))
+    base, head = with_tests_hidden(change, list(hidden))
+    mended = stage.workspace_of(head, failing | unsteady)
+    if (telling or failing) and any(run_suite(mended, code)[0].failed for code in ({}, faulty)):
+        raise Skip("has tests that need those which would be hidden")
+    if not (real := proved(base, mended, faults)):
+        raise Skip(KNOWN_BUG)
+    ground = Ground.of(stage.project.history, commit, base, mended)
     return Tried(ground=ground, difficulty=change.difficulty, real=real)
-
-
-def _undone(
-    fix: Sequence[LineEdit], all_edits: Sequence[LineEdit], head: Tree
-) -> tuple[LineEdit, ...]:
-    """The edits that take one fix back out of the tree that has them all."""
-    undoing = []
-    for edit in fix:
-        start = edit.start_after(all_edits)
-        was = split_lines(head.text(edit.path))[edit.start : edit.end]
-        undoing.append(LineEdit(edit.path, start, start + edit.size, "".join(was)))
-    return tuple(undoing)

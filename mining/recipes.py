@@ -1,6 +1,6 @@
 """Turns what is known of a commit into tasks. Nothing is run, so a new recipe reuses old facts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pydantic import BaseModel
 
@@ -13,9 +13,11 @@ from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree, object_id
 from code_review_env.tasks.pull_requests import Defect, PullRequestTask, with_defects
 
+_REPEATS = "has only defects that an earlier commit has"
+
 # Each gives the defects of every pull request that it makes.
 RECIPES: dict[str, Callable[[Tried], Sequence[Sequence[Defect]]]] = {
-    "sound": lambda tried: [()],
+    "sound": lambda tried: [()] if tried.is_sound else [],
     "as made": lambda tried: [tried.real] if tried.real else [],
     "planted": lambda tried: tried.planted,
 }
@@ -24,8 +26,8 @@ RECIPES: dict[str, Callable[[Tried], Sequence[Sequence[Defect]]]] = {
 class Mined(BaseModel, frozen=True):
     """What a commit gave. Its trees are git's, with these files in place of git's own."""
 
+    env: str = "pr"
     skipped: str = ""
-    settings: str = ""  # a digest of those under which it was skipped
     tasks: tuple[PullRequestTask, ...] = ()
     base: dict[str, str] = {}
     mended: dict[str, str] = {}
@@ -35,7 +37,7 @@ class Mined(BaseModel, frozen=True):
 
 def mined_from(project: Project, commit: Commit, tried: Tried) -> Mined:
     if tried.skipped:
-        return Mined(skipped=tried.skipped, settings=tried.settings)
+        return Mined(skipped=tried.skipped)
     ground = tried.ground
     base, mended = ground.trees(project.history, commit)
     return Mined(
@@ -47,6 +49,24 @@ def mined_from(project: Project, commit: Commit, tried: Tried) -> Mined:
     )
 
 
+def without_repeats(made: Iterable[tuple[Commit, Mined]]) -> Iterator[tuple[Commit, Mined]]:
+    """A defect that two commits were given stays with the first, or one would give it away."""
+    seen: set[object] = set()
+    for commit, mined in made:
+        marks = [(task, {_mark(d) for d in task.defects if not d.is_real}) for task in mined.tasks]
+        tasks = tuple(task for task, own in marks if seen.isdisjoint(own))
+        seen.update(mark for _, own in marks for mark in own)
+        if len(tasks) < len(marks):
+            is_mixed = any(task.defects for task in tasks)
+            mined = Mined(**vars(mined) | {"tasks": tasks}) if is_mixed else Mined(skipped=_REPEATS)
+        yield commit, mined
+
+
+def _mark(defect: Defect) -> object:
+    faulty = " ".join("".join(edit.text for edit in defect.edits).split())
+    return defect.path, defect.kind, faulty or defect.witness
+
+
 def _pull_requests(
     project: Project, commit: Commit, tried: Tried, base: Tree, mended: Tree
 ) -> Iterator[PullRequestTask]:
@@ -56,7 +76,7 @@ def _pull_requests(
         head = with_defects(mended, defects)
         edits = [edit for defect in defects for edit in defect.edits]
         # Hidden things go into the id, so that no one can work out which id is the sound one.
-        name = digest(project.seed, project.name, commit.sha, mended.id, edits)
+        name = digest(tried.seed, project.name, commit.sha, mended.id, edits)
         yield PullRequestTask(
             id=f"pr-{name[:12]}",
             env="pr",

@@ -16,9 +16,10 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
+from code_review_env.mining.hiding import without_tests
 from code_review_env.mining.project import Project
 from code_review_env.mining.reach import Reach, rough
-from code_review_env.mining.witnesses import Definition, new_tests, without_tests
+from code_review_env.mining.witnesses import Definition, new_tests
 from code_review_env.repositories.snapshots import Tree
 
 _BUDGET_SECONDS = 1.5  # for tests that aren't the commit's own

@@ -1,89 +1,141 @@
-"""A mined pack's folder: its rows, its archives, and the journal that lets `mine` resume."""
+"""A mined pack's folder: its rows and archives, and what `mine` needs to go on with it."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
-from code_review_env.errors import Conflict, UserError
+from code_review_env.errors import Conflict, UserError, describe
 from code_review_env.mining.history import Commit, History
+from code_review_env.mining.journal import Journal
 from code_review_env.mining.recipes import Mined
+from code_review_env.mining.splits import Plan, plan_of_an_older_pack
 from code_review_env.repositories.snapshots import Tree, archive_path, write_archive
-from code_review_env.tasks import Task
+from code_review_env.tasks import Entry, Task
 from code_review_env.tasks.field_types import Split
-from code_review_env.tasks.files import write_lines
-from code_review_env.tasks.loading import read_entries, write_pack
+from code_review_env.tasks.files import read_lines, write_lines
+from code_review_env.tasks.in_repositories import RepositoryTask
+from code_review_env.tasks.loading import read_entries
 from code_review_env.tasks.pull_requests import PullRequestTask
 
-LEAST_REPOSITORIES_TO_SPLIT_BY = 5
+_LICENCE = re.compile(r"(?i)((un)?licen[cs]e|copying|notice)[^/]*|licen[cs]es/[^/]+")
 
-_TEST_SHARE, _VALIDATION_SHARE = 0.2, 0.1
-
-
-class Journal:
-    """What is known of one repository so far, by key. A kill loses at most the last entry."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self.entries: dict[str, Any] = {}
-        for line in path.read_bytes().splitlines() if path.exists() else ():
-            with suppress(ValueError, TypeError):
-                self.entries.update(json.loads(line))
-
-    def add(self, key: str, value: Any) -> None:
-        self.entries[key] = value
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(f"\n{json.dumps({key: value})}\n")
-
-    def rewrite(self) -> None:
-        rows = sorted(self.entries.items())
-        write_lines(self._path, (json.dumps({key: value}).encode() for key, value in rows))
+Content = tuple[Iterable[Tree], bytes]  # a task's base and mended trees, and its set-up
 
 
 class Store:
+    """Several threads may use it, each for a repository of its own."""
+
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._rows = folder / "tasks.jsonl"
-        self.tasks: list[Task] = []
-        if self._rows.exists():
-            self.tasks = [entry.task() for entry in read_entries(self._rows)]
+        self.folder, self._rows = folder, folder / "tasks.jsonl"
+        self._writing = threading.Lock()
+        self._entries: dict[str, list[Entry]] = defaultdict(list)  # by repository
+        for entry in read_entries(self._rows) if self._rows.exists() else ():
+            self._entries[entry.repo].append(entry)
+        # Where each commit's tasks are, whichever repository of the pack has it.
+        self.splits = {_commit_of(e): e.split for e in self.entries if e.repo}
+        self.plans = {path.stem: _plan_in(path) for path in sorted(folder.glob("plans/*.json"))}
+        repos = [repo for repo in self._entries if repo]
+        self._older = {r: self._older_plan(r, len(repos)) for r in repos if r not in self.plans}
+        self.plans |= self._older
+
+    @property
+    def entries(self) -> list[Entry]:
+        return sorted(entry for entries in list(self._entries.values()) for entry in entries)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [entry.task() for entry in self.entries]
 
     def journal(self, name: str, root: str) -> tuple[str, Journal]:
         """And the repository's name in this pack, which differs if another has taken its own."""
         for free in (name, f"{name}-{root[:6]}"):
-            journal = Journal(self.folder / ".mining" / f"{free}.jsonl")
+            journal = self._journal(free)
             if "root" not in journal.entries:
-                journal.add("root", root)
+                journal.add("root", self.plans.get(free, Plan()).root or root)
             if journal.entries["root"] == root:
                 break
         return free, journal
 
-    def tasks_of(self, repo: str) -> list[PullRequestTask]:
-        return [t for t in self.tasks if isinstance(t, PullRequestTask) and t.repo == repo]
+    def tasks_of(self, repo: str) -> list[RepositoryTask]:
+        tasks = (entry.task() for entry in self._entries.get(repo, ()))
+        return [task for task in tasks if isinstance(task, RepositoryTask)]
+
+    def keep_plan(self, repo: str, plan: Plan) -> None:
+        """With those of an older pack, which could no longer be worked out once it has grown."""
+        with self._writing:
+            for name, kept in (self._older | {repo: plan}).items():
+                write_lines(
+                    self.folder / "plans" / f"{name}.json", [kept.model_dump_json().encode()]
+                )
+            self.plans, self._older = self.plans | {repo: plan}, {}
+
+    def keep_licence(self, repo: str, tree: Tree) -> None:
+        for path in filter(_LICENCE.fullmatch, tree):
+            # As text, so that a licence named like a pack's file isn't read as one.
+            name = f"{path.replace('/', '-').removesuffix('.txt')}.txt"
+            write_lines(self.folder / "licences" / repo / name, [tree[path].removesuffix(b"\n")])
 
     def save(self, repo: str, history: History, fresh: Mapping[Commit, Mined]) -> None:
         """The fresh tasks take the place of any earlier ones of their commits."""
-        replaced = {commit.sha for commit in fresh}
-        old = self.tasks_of(repo)
-        kept = [task for task in old if task.commit not in replaced]
-        # A number alone won't do: after a rebase, two commits have the same.
-        contents = {(task.number, task.commit): _stored(task) for task in kept}
-        for commit, mined in fresh.items():
+        plan = self.plans.get(repo, Plan(split="train"))
+        self.add(repo, history, fresh.items(), lambda commit: plan.split_at(commit.number))
+
+    def add(
+        self,
+        repo: str,
+        history: History,
+        fresh: Iterable[tuple[Commit, Mined]],
+        split_of: Callable[[Commit], Split],
+    ) -> None:
+        old: dict[tuple[str, str], list[RepositoryTask]] = defaultdict(list)
+        for task in self.tasks_of(repo):
+            old[task.commit, task.env].append(task)
+        tasks: list[RepositoryTask] = []
+        contents: dict[str, Content] = {}
+        for commit, mined in fresh:
+            before = old.pop((commit.sha, mined.env), [])
+            if _has_real_defects(before) > _has_real_defects(mined.tasks):
+                tasks += before  # a bug that was once proven is still there
+                continue
             if mined.tasks:
-                contents[commit.number, commit.sha] = _from_git(history, commit, mined)
-                kept += (task.found_in(self.folder) for task in mined.tasks)
-        if kept == old:
+                split = self.splits.setdefault(commit.sha, split_of(commit))
+                contents[mined.tasks[0].mended] = _from_git(history, commit, mined)
+                # A task keeps its id for as long as it shows the same, with the same label.
+                same = {task.substance: task for task in before}
+                new = (task.model_copy(update={"split": split}) for task in mined.tasks)
+                tasks += (same.get(task.substance, task) for task in new)
+        tasks += (task for kept in old.values() for task in kept)
+        known = {entry.id for entry in self._entries.get(repo, ())}
+        self.put(repo, ((t, stored(t) if t.id in known else contents[t.mended]) for t in tasks))
+
+    def put(self, repo: str, tasks: Iterable[tuple[RepositoryTask, Content]]) -> None:
+        """In place of all that the repository has. No other's archive is written."""
+        # A number alone won't do: after a rebase, two commits have the same.
+        ordered = sorted(tasks, key=lambda p: (p[0].number, p[0].commit, p[0].env, p[0].mended))
+        entries = sorted(Entry.of(task)._replace(folder=self.folder) for task, _ in ordered)
+        if [e.json for e in entries] == sorted_rows(self._entries.get(repo, ())):
             return
-        ordered = [contents[key] for key in sorted(contents)]
-        trees = (tree for pair, _ in ordered for tree in pair)
-        write_archive(archive_path(self.folder, repo), trees, (setup for _, setup in ordered))
-        others = [t for t in self.tasks if not (isinstance(t, PullRequestTask) and t.repo == repo)]
-        self.tasks = sorted(with_splits([*others, *kept]), key=lambda task: task.id)
-        write_pack(self._rows, self.tasks)
+        trees = (tree for _, (pair, _) in ordered for tree in pair)
+        write_archive(archive_path(self.folder, repo), trees, (c[1] for _, c in ordered))
+        self.put_rows(repo, entries)
+
+    def put_rows(self, repo: str, entries: list[Entry]) -> None:
+        with self._writing:
+            self._entries[repo] = entries
+            write_lines(self._rows, sorted_rows(self.entries))
+
+    def _journal(self, name: str) -> Journal:
+        return Journal(self.folder / ".mining" / f"{name}.jsonl")
+
+    def _older_plan(self, repo: str, repositories: int) -> Plan:
+        plan = plan_of_an_older_pack({t.number: t.split for t in self.tasks_of(repo)}, repositories)
+        return plan.model_copy(update={"root": self._journal(repo).entries.get("root", "")})
 
 
 @contextmanager
@@ -102,40 +154,33 @@ def opened(folder: Path) -> Iterator[Store]:
         yield Store(folder)
 
 
-def with_splits(tasks: list[Task]) -> Iterator[Task]:
-    """By repository if there are enough, and otherwise by date. Siblings stay together."""
-    mined = [task for task in tasks if isinstance(task, PullRequestTask)]
-    by_repository = len({task.repo for task in mined}) >= LEAST_REPOSITORIES_TO_SPLIT_BY
-
-    def group(task: PullRequestTask) -> tuple[Any, ...]:
-        if by_repository:
-            return (hashlib.sha256(task.repo.encode()).digest(),)
-        return task.date, task.number, task.repo
-
-    splits = _dealt(sorted(set(map(group, mined)), reverse=True))
-    for task in tasks:
-        moved = {"split": splits[group(task)]} if isinstance(task, PullRequestTask) else {}
-        yield task.model_copy(update=moved)
+def sorted_rows(entries: Iterable[Entry]) -> list[bytes]:
+    return [entry.json for entry in sorted(entries)]
 
 
-def _dealt(groups: list[Any]) -> dict[Any, Split]:
-    tested = max(1, round(_TEST_SHARE * len(groups)))
-    held = tested + max(len(groups) > 3, round(_VALIDATION_SHARE * len(groups)))
-    return {
-        group: "test" if n < tested else "validation" if n < held else "train"
-        for n, group in enumerate(groups)
-    }
-
-
-_Content = tuple[Iterable[Tree], bytes]  # a commit's base and mended trees, and its set-up
-
-
-def _stored(task: PullRequestTask) -> _Content:
+def stored(task: RepositoryTask) -> Content:
     trees = (task.archive.tree(id_) for id_ in (task.base, task.mended))
     return trees, task.archive.read(task.setup)
 
 
-def _from_git(history: History, commit: Commit, mined: Mined) -> _Content:
+def _from_git(history: History, commit: Commit, mined: Mined) -> Content:
     versions = ((commit.parents[0], mined.base), (commit.sha, mined.mended))
     trees = (history.tree(sha).without(mined.removed).with_texts(texts) for sha, texts in versions)
     return trees, mined.setup.model_dump_json().encode()
+
+
+def _has_real_defects(tasks: Iterable[RepositoryTask]) -> bool:
+    pulls = (task for task in tasks if isinstance(task, PullRequestTask))
+    return any(defect.is_real for task in pulls for defect in task.defects)
+
+
+def _commit_of(entry: Entry) -> str:
+    found = re.search(rb'"commit":"([^"]*)"', entry.json)
+    return found[1].decode() if found else entry.id
+
+
+def _plan_in(path: Path) -> Plan:
+    try:
+        return Plan.model_validate_json("".join(read_lines(path)))
+    except ValidationError as error:
+        raise UserError(f"{path}: {describe(error)}") from None

@@ -1,8 +1,8 @@
-"""Takes tests out of a tree, and makes one of them stand alone as a reproducer."""
+"""Finds where tests are written, and makes one stand alone as a reproducer."""
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ class Definition(NamedTuple):
         return f"{self.path}::{self.name.replace('.', '::')}"
 
     def node_in(self, tree: Tree) -> Function | None:
-        return _functions_in(source_of(tree.text(self.path))).get(self.name)
+        return functions_in(source_of(tree.text(self.path))).get(self.name)
 
     def text_in(self, tree: Tree) -> str:
         lines = lines_of(node) if (node := self.node_in(tree)) else range(1, 1)
@@ -40,7 +40,7 @@ class Definition(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def _functions_in(source: Source | None) -> dict[str, Function]:
+def functions_in(source: Source | None) -> dict[str, Function]:
     return dict(functions(source.tree)) if source else {}
 
 
@@ -61,47 +61,8 @@ def new_tests(change: Change) -> Iterator[Definition]:
     for path in filter(change.layout.is_test_code, change.base.differences(change.head)):
         source, before = source_of(change.head.text(path)), change.before(path)
         for name, node in functions(source.tree) if source else ():
-            if node.name.startswith("test") and source and source.of(node) not in before:
+            if node.name.startswith("test") and source and source.whole_lines(node) not in before:
                 yield Definition(path, name)
-
-
-def former_selves(change: Change, hidden: Collection[Definition]) -> list[Definition]:
-    """Those tests in base, also where the commit moved them, or the diff would show them cut."""
-    names = {test.name.rpartition(".")[2] for test in hidden}
-    paths = filter(change.layout.is_test_code, change.base.differences(change.head))
-    sources = ((path, source_of(change.base.text(path))) for path in paths)
-    namesakes = (
-        Definition(path, name)
-        for path, source in sources
-        for name, node in (functions(source.tree) if source else ())
-        if node.name in names
-    )
-    return [*hidden, *(test for test in namesakes if not test.node_in(change.head))]
-
-
-def without_tests(tree: Tree, definitions: Iterable[Definition]) -> dict[str, str]:
-    """The new text of each file that had some."""
-    texts = {}
-    definitions = set(definitions)
-    for path in {definition.path for definition in definitions}:
-        written = _functions_in(source := source_of(tree.text(path)))
-        nodes: set[ast.stmt] = {written[n] for at, n in definitions if at == path and n in written}
-        if not nodes or not source:
-            continue
-        fillers = set()
-        for parent in {source.parents[node] for node in nodes} - {source.tree}:
-            block = source.block_of(next(n for n in nodes if source.parents[n] is parent))
-            if nodes.issuperset(block):
-                name = getattr(parent, "name", "")
-                if parent in source.tree.body and name and source.text.count(name) == 1:
-                    nodes = nodes - set(block) | {parent}
-                else:
-                    fillers.add(block[0])
-        lines = split_lines(source.text)
-        for node in sorted(nodes, key=lambda node: -node.lineno):
-            _cut(lines, lines_of(node), f"{source.indent(node)}pass\n" * (node in fillers))
-        texts[path] = "".join(lines)
-    return texts
 
 
 def standing_alone(tree: Tree, test: Definition) -> str | None:
@@ -111,25 +72,12 @@ def standing_alone(tree: Tree, test: Definition) -> str | None:
     owner, function = test.name.partition(".")[0], test.name.rpartition(".")[2]
     body = [kept for node in source.tree.body for kept in _only_test(node, function)]
     used, pending = {owner}, set(body)
-    while needed := {node for node in pending if _is_needed(node, used)}:
+    while needed := {node for node in pending if is_needed(node, used)}:
         pending -= needed
-        used.update(name for node in needed for name in _mentioned(node))
+        used.update(name for node in needed for name in mentioned_in(node))
     kept = [_used_imports(node, used) for node in body if node not in pending]
     witness = f"{BESIDE}{test.path}\n{ast.unparse(ast.Module(kept, []))}\n"
     return witness if len(witness) <= WITNESS_CHARS and f"def {function}(" in witness else None
-
-
-def _cut(lines: list[str], span: range, filler: str) -> None:
-    """With its comment and one of its gaps, so that the file looks as if it never had it."""
-    start, stop = span.start - 1, span.stop - 1
-    while start and lines[start - 1].lstrip().startswith("#"):
-        start -= 1
-    is_first = bool(start and lines[start - 1].strip())
-    while not filler and is_first and stop < len(lines) and not lines[stop].strip():
-        stop += 1
-    while not filler and start and not lines[start - 1].strip():
-        start -= 1
-    lines[start:stop] = split_lines(filler)
 
 
 def _only_test(node: Any, name: str) -> Iterator[ast.stmt]:
@@ -145,7 +93,7 @@ def _only_test(node: Any, name: str) -> Iterator[ast.stmt]:
         yield node
 
 
-def _bound(node: ast.stmt) -> set[str]:
+def bound_by(node: ast.stmt) -> set[str]:
     match node:
         case ast.Import(names) | ast.ImportFrom(names=names):
             return {alias.asname or alias.name.partition(".")[0] for alias in names}
@@ -156,14 +104,14 @@ def _bound(node: ast.stmt) -> set[str]:
     return set()
 
 
-def _is_needed(node: ast.stmt, used: set[str]) -> bool:
-    names = _bound(node)
+def is_needed(node: ast.stmt, used: set[str]) -> bool:
+    names = bound_by(node)
     decorators = "".join(map(ast.unparse, getattr(node, "decorator_list", ())))
     is_implicit = any(map(_IMPLICIT.fullmatch, names)) or re.search("autouse|name=", decorators)
     return bool(not names or names & used or is_implicit or _is_future(node))
 
 
-def _mentioned(node: ast.stmt) -> Iterator[str]:
+def mentioned_in(node: ast.stmt) -> Iterator[str]:
     """Arguments and strings may name fixtures."""
     for part in ast.walk(node):
         match part:

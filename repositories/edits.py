@@ -82,6 +82,18 @@ def edited(tree: Tree, edits: Iterable[LineEdit]) -> dict[str, str]:
     return {path: "".join(lines) for path, lines in files.items()}
 
 
+def undone(
+    edits: Iterable[LineEdit], all_edits: Sequence[LineEdit], before: Tree
+) -> tuple[LineEdit, ...]:
+    """What takes those edits back out of the tree that all of them have made of `before`."""
+    undoing = []
+    for edit in edits:
+        start = edit.start_after(all_edits)
+        was = split_lines(before.text(edit.path))[edit.start : edit.end]
+        undoing.append(LineEdit(edit.path, start, start + edit.size, "".join(was)))
+    return tuple(undoing)
+
+
 def tree_diff(old: Tree, new: Tree, follows_renames: bool = True) -> str:
     """Older packs show a renamed file as one that is deleted and one that is new."""
     was = renames(old, new) if follows_renames else {}

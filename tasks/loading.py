@@ -71,21 +71,30 @@ def read_entries(path: Path) -> list[Entry]:
     return entries
 
 
+class _Defect(BaseModel):
+    origin: str
+
+
 class _Heading(BaseModel):
     id: str
     env: EnvName
     difficulty: DifficultyOrAll = "all"
     split: Split = "test"
     program: str
+    repo: str = ""
+    defects: list[_Defect] = []
+    retired: bool = False
 
 
 def index_pack(name: str, path: Path) -> Pack:
     """For a file that we wrote and CI has checked. Reads only what the index needs."""
-    lines = lzma.decompress(path.read_bytes()).split(b"\n")[:-1]
-    headings = zip(map(_Heading.model_validate_json, lines), lines)
-    return Pack(
-        name, (Entry(**vars(heading), json=line, folder=path.parent) for heading, line in headings)
-    )
+
+    def entry(line: bytes) -> Entry:
+        fields = vars(_Heading.model_validate_json(line))
+        origins = frozenset(defect.origin for defect in fields.pop("defects"))
+        return Entry(**fields, json=line, folder=path.parent, origins=origins)
+
+    return Pack(name, map(entry, lzma.decompress(path.read_bytes()).split(b"\n")[:-1]))
 
 
 def is_pack_file(path: Path) -> bool:

@@ -119,6 +119,10 @@ class Task(_Frozen):
         @property
         def difficulty(self) -> DifficultyOrAll: ...
 
+    def index(self) -> dict[str, Any]:
+        """Further fields of its `Entry`."""
+        return {}
+
     def found_in(self, folder: Path | None) -> Self:
         """Tells a task that needs files beside its row where those are."""
         return self

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from code_review_env.errors import NotFound, quoted, unknown
 from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.models import ALREADY_CHECKED, TASK_TYPES, Task
+from code_review_env.tasks.origins import origins_meant_by
 
 SomeTask = TypeVar("SomeTask", bound=Task)
 
@@ -21,12 +22,16 @@ class Entry(NamedTuple):
     program: str
     json: bytes
     folder: Path | None = None  # of the file that holds the row
+    repo: str = ""  # of a task that lies in one
+    origins: frozenset[str] = frozenset()  # of its defects
+    retired: bool = False  # it is played only when it is asked for by its id
 
     @classmethod
     def of(cls, task: Task) -> "Entry":
         fields = task.model_dump_json(exclude_defaults=True).encode()
         json = b'{"format":%d,%b' % (task.format, fields[1:])
-        return cls(task.id, task.env, task.difficulty, task.split, task.program or task.id, json)
+        entry = cls(task.id, task.env, task.difficulty, task.split, task.program or task.id, json)
+        return entry._replace(**task.index())
 
     def listing(self, pack: str, played_at: DifficultyOrAll = "all") -> dict[str, str]:
         """All that is public of a task before it is played."""
@@ -55,7 +60,7 @@ class Pack:
     def __init__(self, name: str, entries: Iterable[Entry]) -> None:
         self.name = name
         self._entries = {entry.id: entry for entry in sorted(entries)}
-        self._selections: dict[tuple[str | None, str, str | None], list[Entry]] = {}
+        self._selections: dict[tuple[str | None, ...], list[Entry]] = {}
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -79,14 +84,27 @@ class Pack:
         env: EnvName | None = None,
         difficulty: DifficultyOrAll = "all",
         split: Split | None = None,
+        origin: str | None = None,
     ) -> list[Entry]:
-        """The matching tasks in order of id. The list is shared, so don't change it."""
-        key = (env, difficulty, split)
+        """The matching tasks in order of id. The list is shared, so don't change it.
+
+        With `origin`, those that have such a defect, and their sound siblings.
+        """
+        key = (env, difficulty, split, origin)
+        if origin and key not in self._selections:
+            wanted, entries = origins_meant_by(origin), self.select(env, difficulty, split)
+            programs = {entry.program for entry in entries if entry.origins & wanted}
+            self._selections[key] = [
+                entry
+                for entry in entries
+                if entry.program in programs and (entry.origins & wanted or not entry.origins)
+            ]
         if key not in self._selections:
             self._selections[key] = [
                 entry
                 for entry in self
                 if env in (None, entry.env)
+                and not entry.retired
                 and split in (None, entry.split)
                 and (difficulty == "all" or entry.difficulty in (difficulty, "all"))
             ]

@@ -1,34 +1,19 @@
 """The pack format of `pr`: a row for each task, and its trees in an archive beside the rows."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from collections.abc import Hashable, Iterable
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from code_review_env.errors import UserError, describe, quoted
 from code_review_env.repositories.edits import LineEdit, edited
-from code_review_env.repositories.layout import Layout
-from code_review_env.repositories.setups import Name, Setup
-from code_review_env.repositories.snapshots import (
-    Archive,
-    DamagedArchive,
-    Tree,
-    archive_path,
-    open_archive,
-    stays_inside,
-)
+from code_review_env.repositories.setups import Name
+from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox.runners import Need, RunnerName
 from code_review_env.tasks.field_types import Difficulty, Folded, Split
-from code_review_env.tasks.models import Task
+from code_review_env.tasks.in_repositories import ObjectId, Pin, PythonVersion, RepositoryTask
+from code_review_env.tasks.origins import REAL, Origin
 
 MOST_DEFECTS = 3
-
-Origin = Literal["regression", "introduced", "injected", "omitted"]
-REAL_ORIGINS: tuple[Origin, ...] = ("regression", "introduced")  # the others are planted
-ObjectId = Annotated[str, Field(pattern=r"^[0-9a-f]{40}$")]
-Pin = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]*==[\w.!+]+$")]
 
 
 class Place(BaseModel, frozen=True, extra="forbid"):
@@ -47,11 +32,15 @@ class Defect(Place, frozen=True):
     witness: str  # as a reproducer
 
     @property
+    def is_real(self) -> bool:
+        return self.origin in REAL
+
+    @property
     def places(self) -> tuple[Place, ...]:
         return self, *self.also
 
 
-class PullRequestTask(Task):
+class PullRequestTask(RepositoryTask):
     env: Annotated[Literal["pr"], Folded]
     split: Annotated[Split, Folded]
     difficulty: Annotated[Difficulty, Folded]
@@ -69,66 +58,23 @@ class PullRequestTask(Task):
     setup: ObjectId
     requirements: tuple[Pin, ...] = ()
     # With no version, it runs on the server's own Python, under the server's pytest.
-    python: Annotated[str, Field(pattern=r"^3\.\d{1,2}$")] | None = None
+    python: PythonVersion | None = None
     runner: Annotated[RunnerName, Folded] = "warm"
     needs: tuple[Need, ...] = ()  # of the machine, beyond Landlock
-
-    _folder: Path | None = None
-
-    def found_in(self, folder: Path | None) -> Self:
-        self._folder = folder
-        return self
+    retired: bool = False  # a released task that is no longer drawn
 
     @property
-    def archive_file(self) -> Path:
-        assert self._folder is not None, "only a task from a pack has its trees"
-        return archive_path(self._folder, self.repo)
+    def substance(self) -> Hashable:
+        return self.diff, tuple((defect.path, defect.lines) for defect in self.defects)
 
-    @property
-    def archive(self) -> Archive:
-        """The pack was opened before, so what is wrong now is not the caller's doing."""
-        try:
-            return open_archive(self.archive_file)
-        except UserError as error:
-            lost = f"The archive {self.archive_file.name} is missing or damaged."
-            raise DamagedArchive(f"Task {quoted(self.id)} can't be played. {lost}") from error
+    def index(self) -> dict[str, Any]:
+        origins = frozenset(defect.origin for defect in self.defects)
+        return {"repo": self.repo, "origins": origins, "retired": self.retired}
 
     def tree(self, version: Literal["base", "head", "mended"]) -> Tree:
-        archive = self.archive
-
-        def read(id_: str) -> bytes:
-            with self._named_in_errors():
-                return archive.read(id_)
-
-        with self._named_in_errors():
-            tree = Tree(archive.tree(self.base if version == "base" else self.mended).ids, read)
-        return with_defects(tree, self.defects) if version == "head" else tree
-
-    def read_setup(self) -> Setup:
-        archive = self.archive
-        with self._named_in_errors():
-            return self.setup_in(archive)
-
-    def layout(self) -> Layout:
-        setup = self.read_setup()
-        return Layout(self.tree("mended"), setup.roots, setup.test_files)
-
-    def setup_in(self, archive: Archive) -> Setup:
-        try:
-            setup = Setup.model_validate_json(archive.read(self.setup))
-        except ValidationError as error:
-            raise archive.damage(f"{self.setup} is not a setup ({describe(error)})") from None
-        for path in (*setup.roots, *setup.test_files):
-            if not stays_inside(path):
-                raise archive.damage(f"a setup names {quoted(path)}, which is outside the tree")
-        return setup
-
-    @contextmanager
-    def _named_in_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except DamagedArchive as error:
-            raise DamagedArchive(f"Task {quoted(self.id)} can't be played. {error}") from None
+        if version == "head":
+            return with_defects(self.stored_tree("mended"), self.defects)
+        return self.stored_tree(version)
 
 
 def with_defects(mended: Tree, defects: Iterable[Defect]) -> Tree:

@@ -78,6 +78,8 @@ class Recorder:
         if (tests := self._job["tests"])["targets"] != self._tests["targets"]:
             files = set(tests["targets"])  # a few of those that a nursery has collected
             names = [(item, name) for item, name in names if name.partition("::")[0] in files]
+        if tests["backwards"]:
+            names.reverse()
         self._tests, dropped, only = tests, tests["dropped"], tests["only"]
         items[:] = [
             i for i, name in names if name not in dropped and (only is None or name in only)
@@ -107,7 +109,8 @@ class Recorder:
         self._tell(name=_name(item), outcome="unfinished")
         self._outcome, self._error, self._slept = "passed", "", 0.0
         if self._job["code"] is None:
-            random.seed(0)  # or a test's luck would hang on which others are run, and hidden
+            # Or a test's luck would hang on which others are run, and hidden.
+            random.seed(self._tests["seed"])
         started = _cpu_seconds()
         signal.setitimer(signal.ITIMER_PROF, self._tests["each_cpu_seconds"])
         ending = yield

@@ -32,6 +32,8 @@ class Tests:
     quiet: bool = True  # no tracebacks, which cost more than most tests
     direct: bool = False  # call the tests in the run's code, with no session or fixtures
     cases_seconds: float = 0  # once a test's cases have taken this long, the rest fail; 0 for never
+    seed: int = 0  # of `random`, at the start of each of the repository's tests
+    backwards: bool = False  # the last test first
 
 
 class Opening(NamedTuple):

@@ -244,7 +244,12 @@ def _opening_of(run: Run) -> Run:
     """Without all that the runs of one nursery may differ in."""
     assert run.opening is not None
     tests = run.tests and replace(
-        run.tests, targets=run.opening.files or run.tests.targets, only=None, dropped=()
+        run.tests,
+        targets=run.opening.files or run.tests.targets,
+        only=None,
+        dropped=(),
+        seed=0,
+        backwards=False,
     )
     code = None if run.code is None else ""
     # A large library's imports can take all of a script's time, and are not the script's doing.

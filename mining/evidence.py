@@ -1,0 +1,119 @@
+"""Whether a change mends a bug, or is a feature, a clean-up or a change of mind."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from code_review_env.mining.changes import Change, functions, source_of
+from code_review_env.mining.history import Commit
+from code_review_env.mining.porting import Mend
+from code_review_env.repositories.edits import added_lines, tree_diff
+from code_review_env.repositories.layout import Layout
+from code_review_env.repositories.snapshots import Tree
+
+_TICKET = r"\W{0,3}(issue|gh|ticket)?\W{0,2}(\d|https?:)"  # which may as well ask for a feature
+_FAULT = r"bug|regress|broke|crash|wrong|incorrect|erroneous|traceback|infinite|off.by.one"
+_SAYS_FIX = re.compile(rf"(?i)\b((bug|hot)?fix(e[sd]|ing)?\b(?!{_TICKET})|correct|{_FAULT})")
+_SAYS_FAULT = re.compile(rf"(?i)\b({_FAULT})")
+_HINTS_AT_FIX = re.compile(
+    r"(?i)\b(fix|(close|resolve)[sd]?\W+#|avoid|prevent|handle|don.?t|do not|no longer|fail)"
+    r"|[a-z]Error\b"
+)
+_SAYS_COSMETIC = re.compile(
+    r"(?i)\b(typos?|typing|type.?hints?|docs?|docstrings?|documentation|comments?|lint\w*|flake8"
+    r"|mypy|pep.?8|spelling|style|ci|warnings?|deprecat\w*|wording)\b"
+)
+_SAYS_FEATURE = re.compile(
+    r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?(add(s|ed)?(?! (a |an )?(missing|test|regression|fix))"
+    r"|feat\w*|enh\w*|support|allow|implement|introduce|improve|new|refactor|perf)\b"
+)
+# Nobody can be blamed for not knowing a later Python or package.
+_SAYS_PORT = re.compile(r"(?i)\b(py(thon)?\W?[23]|pypy|compat)|\d\.\d+\+")
+_CHANGELOG = re.compile(r"(?i)change|history|news|release|whatsnew")
+_ACCIDENTS = re.compile(
+    r"(Type|Attribute|Index|Key|UnboundLocal|Name|ZeroDivision|Recursion|Overflow|Unicode\w+)Error"
+    r"|StopIteration"
+)
+_MESSAGE_CALL = re.compile(r"warn|log|debug|Error|Exception", re.IGNORECASE)
+
+
+class Claim(IntEnum):
+    """How clearly a change's author calls it a fix."""
+
+    NONE, HINTED, STATED = range(3)
+
+
+def may_be_a_fix(commit: Commit, paths: Sequence[str], layout: Layout | None = None) -> bool:
+    """A first sieve, which reads no file."""
+    layout = layout or Layout(Tree({}, lambda _: b""))
+    says_so = _SAYS_FIX.search(commit.message) or _HINTS_AT_FIX.search(commit.message)
+    is_marked = says_so or any(map(layout.is_test_code, paths)) or len(commit.parents) > 1
+    return bool(is_marked and any(map(layout.is_source, paths)))
+
+
+def claim_of(change: Change) -> Claim:
+    title, told = change.title, f"{change.title}\n{change.description}"
+    if any(says.search(title) for says in (_SAYS_COSMETIC, _SAYS_FEATURE, _SAYS_PORT)):
+        return Claim.HINTED if _SAYS_FAULT.search(title) else Claim.NONE
+    if _SAYS_FIX.search(title) or _SAYS_FAULT.search(told) or _SAYS_FIX.search(_news(change)):
+        return Claim.STATED
+    return Claim.HINTED if _SAYS_FIX.search(told) or _HINTS_AT_FIX.search(told) else Claim.NONE
+
+
+def is_crash(error: str) -> bool:
+    """An exception that code raises by accident."""
+    return bool(_ACCIDENTS.fullmatch(error))
+
+
+def adds_to_the_api(change: Change) -> bool:
+    """A public function, class or parameter, which no earlier commit could have been asked for."""
+    return any(
+        set(_api(change.head.text(path))) - set(_api(change.before(path))) for path in change.hunks
+    )
+
+
+def changes_only_words(change: Change) -> bool:
+    """Those of messages, docstrings and annotations."""
+    return all(_logic(change.before(p)) == _logic(change.head.text(p)) for p in change.hunks)
+
+
+def adds_a_refusal(mend: Mend) -> bool:
+    def count(lines: Iterator[str]) -> int:
+        return sum(bool(re.match(r"\s*(raise|assert|warn)", line)) for line in lines)
+
+    pieces = mend.pieces
+    return count(x for p in pieces for x in p.new) > count(x for p in pieces for x in p.old)
+
+
+def _news(change: Change) -> str:
+    """What it adds to a changelog, whose files may be named after the kind of change."""
+    changed = change.base.differences(change.head)
+    others = [path for path in changed if path.endswith(".py") or not _CHANGELOG.search(path)]
+    diff = tree_diff(change.base.without(others), change.head.without(others))
+    return "\n".join(f"{line.path} {line.text}" for line in added_lines(diff))
+
+
+def _api(text: str) -> Iterator[str]:
+    for name, node in functions(source.tree) if (source := source_of(text)) else ():
+        if not re.search(r"(^|\.)_(?!_)", name):
+            yield name
+            arguments = (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs)
+            yield from (f"{name}({a.arg})" for a in arguments if not a.arg.startswith("_"))
+
+
+def _logic(text: str) -> list[object]:
+    return list(_nodes(source.tree)) if (source := source_of(text)) else [text]
+
+
+def _nodes(node: ast.AST) -> Iterator[object]:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return
+    yield type(node)
+    is_message = isinstance(node, ast.Call) and _MESSAGE_CALL.search(
+        getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+    )
+    for name, value in ast.iter_fields(node):
+        if name not in ("annotation", "returns") and not (is_message and name == "args"):
+            for child in value if isinstance(value, list) else [value]:
+                yield from _nodes(child) if isinstance(child, ast.AST) else [child]

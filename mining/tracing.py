@@ -1,0 +1,212 @@
+"""Traces a fix to the commit that brought its bug in.
+
+Whoever last wrote the mended lines has mostly renamed or tidied them, and most later tests are of
+later features. So reading only names suspects, and the fix's own test decides.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import islice
+
+from code_review_env.mining import evidence
+from code_review_env.mining.changes import Change, Skip, with_plain_lines
+from code_review_env.mining.evidence import Claim
+from code_review_env.mining.facts import Trace
+from code_review_env.mining.fix_tests import with_its_tests, with_values, witnesses_of
+from code_review_env.mining.history import Commit, Unusable
+from code_review_env.mining.lineage import Step, lineage
+from code_review_env.mining.porting import Mend, Port, essence
+from code_review_env.mining.project import Project
+from code_review_env.mining.selection import with_only
+from code_review_env.repositories.edits import edited, split_lines
+from code_review_env.repositories.snapshots import Tree
+from code_review_env.repositories.workspace import BESIDE
+from code_review_env.sandbox.runners import Result
+
+MOST_FIX_LINES = 40
+
+_SMALL_FIX_LINES = 12
+_MOST_TESTS = 3
+_MOST_WRITERS = 3
+_STEPS_BACK = (0, 3, 15)  # among the changes of the mended files
+_COMPLAINT = re.compile(r"(?m)^E .*")
+_NOT_REFUSED = re.compile(r"DID NOT|not raised|not triggered")
+_NAME = re.compile(r"[A-Za-z_]\w*")
+
+
+def trace_fix(
+    project: Project, commits: Sequence[Commit], after: Commit | None = None
+) -> list[Trace]:
+    """Of the last of these commits, to the others. The one `after` it may hold its test."""
+    *earlier, fix = commits
+    try:
+        change = Change(project, fix)
+    except Skip:
+        return []
+    mend = Mend(change)
+    if not (earlier and 0 < mend.size <= MOST_FIX_LINES) or evidence.changes_only_words(change):
+        return []
+    project.history.read_changes(earlier)
+    change = with_its_tests(project, change, (earlier[-1], after))
+    found = _Search(project, earlier, fix, change, mend).traces()
+    return [trace.model_copy(update={"fixed_by": fix.sha}) for trace in found]
+
+
+class _Search:
+    def __init__(
+        self, project: Project, earlier: Sequence[Commit], commit: Commit, fix: Change, mend: Mend
+    ) -> None:
+        self._project, self._commit, self._fix, self._mend = project, commit, fix, mend
+        self._earlier = earlier
+        self._claim = evidence.claim_of(fix)
+        self._is_a_feature = evidence.adds_to_the_api(fix)
+        self._at = cache(lambda sha, witness: self._run(self._running.tree(sha), witness))
+        self._change_of = cache(self._reviewable)
+
+    def traces(self) -> list[Trace]:
+        if self._is_a_feature and self._claim < Claim.STATED:
+            return []
+        older: set[str] = set()  # writers before whom the bug was just the same
+        with suppress(Unusable):  # which is said when the fix itself is mined
+            for witness in self._failing_witnesses():
+                if found := self._proven(witness, older):
+                    return [found]
+        return list(self._suspected(older))
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return list(lineage(self._project.history, self._earlier, self._fix, self._mend))
+
+    @cached_property
+    def _writers(self) -> list[Step]:
+        """Those that could be reviewed, the oldest first."""
+        fit = (step for step in self._steps if step.wrote and self._change_of(step.commit))
+        return sorted(fit, key=lambda step: -len(step.wrote))[:_MOST_WRITERS][::-1]
+
+    @cached_property
+    def _running(self) -> Project:
+        """Every run is on the fix's runtime, or a package's change could pass for a commit's."""
+        return self._project.as_surveyed(self._commit)
+
+    def _failing_witnesses(self) -> Iterator[str]:
+        is_worth_a_run = self._writers or self._claim == Claim.STATED
+        for witness in islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0):
+            failures = self._at(self._earlier[-1].sha, witness).failures
+            # A test that can't even import what it needs is of a new feature.
+            if failures and all(test.error != "CollectError" for test in failures):
+                yield witness
+
+    def _proven(self, witness: str, older: set[str]) -> Trace | None:
+        for step in self._writers:
+            before = self._at(step.commit.parents[0], witness)
+            if before.passed:
+                return self._regression(step.commit, witness)
+            if self._claim == Claim.NONE:
+                continue
+            if (made := self._at(step.commit.sha, witness)).passed:
+                return self._regression(step.commit, witness)
+            if _complaint(before) == _complaint(made):
+                older.add(step.commit.sha)
+            elif self._is_a_bug(step, made) and (found := self._mending(step.commit, witness)).fix:
+                return found.model_copy(update={"origin": "introduced"})
+        # What broke it may lie elsewhere than what mends it.
+        for back in _STEPS_BACK if self._claim == Claim.STATED else ():
+            if back < len(self._steps):
+                commit = self._steps[back].commit
+                if self._at(commit.sha if back == 0 else commit.parents[0], witness).passed:
+                    return self._regression(commit, witness)
+        return None
+
+    def _regression(self, start: Commit, witness: str) -> Trace | None:
+        """The test passes at that commit or just before it, and fails just before the fix."""
+        is_source, history = self._fix.layout.is_source, self._project.history
+        suspects = [
+            commit
+            for commit in self._earlier[self._earlier.index(start) :]
+            if any(map(is_source, history.changed_paths(commit)))
+        ]
+
+        def fails(commit: Commit) -> bool:
+            return not self._at(commit.sha, witness).passed
+
+        place = 0 if fails(start) else bisect_left(suspects, True, 1, len(suspects) - 1, key=fails)
+        culprit = suspects[min(place, len(suspects) - 1)]
+        is_first = fails(culprit) and self._at(culprit.parents[0], witness).passed
+        return self._mending(culprit, witness) if is_first else None
+
+    def _is_a_bug(self, step: Step, made: Result) -> bool:
+        """Of that commit, and not a wish that came later."""
+        if self._is_a_feature or not made.failures or self._only_moved(step):
+            return False
+        if _NOT_REFUSED.search(made.output) and evidence.adds_a_refusal(self._mend):
+            return False
+        crashes = all(evidence.is_crash(test.error) for test in made.failures)
+        return crashes or self._claim == Claim.STATED
+
+    def _only_moved(self, step: Step) -> bool:
+        """Whether the faulty lines stood elsewhere before it, under whatever names."""
+        change = self._change_of(step.commit)
+        assert change is not None
+        gone = {
+            essence(line)
+            for path, found in change.hunks.items()
+            for lines in [split_lines(change.before(path))]
+            for hunk in found
+            for line in lines[hunk.old.start : hunk.old.stop]
+        }
+        faulty = [key for piece in step.wrote for key in piece.around if len(key) > 8]
+        shapes = {_NAME.sub("_", key) for key in gone}
+        moved = [k in gone or (len(s := _NAME.sub("_", k)) > 8 and s in shapes) for k in faulty]
+        return bool(moved) and all(moved)
+
+    def _suspected(self, older: set[str]) -> Iterator[Trace]:
+        """No test shows their bug, and still they aren't sound."""
+        if self._claim == Claim.NONE or self._is_a_feature:
+            return
+        for step in self._writers:
+            is_alone = len(step.wrote) == len(self._mend.pieces)
+            is_likely = is_alone or self._mend.size <= _SMALL_FIX_LINES
+            if is_likely and step.commit.sha not in older and not self._only_moved(step):
+                port = self._ported(step.commit)
+                if port.is_whole or self._claim == Claim.STATED:
+                    yield Trace(culprit=step.commit.sha, fix=port.edits * port.is_whole)
+
+    def _mending(self, culprit: Commit, witness: str) -> Trace:
+        """With the fix as it applies to the culprit, if the test then passes there."""
+        if edits := self._ported(culprit).edits:
+            tree = with_plain_lines(self._running.tree(culprit.sha), (e.path for e in edits))
+            if self._run(tree.with_texts(edited(tree, edits)), witness).passed:
+                return Trace(culprit=culprit.sha, fix=edits, witness=witness)
+        return Trace(culprit=culprit.sha)
+
+    def _ported(self, commit: Commit) -> Port:
+        if not (change := self._change_of(commit)):
+            return Port()
+        later = [step for step in self._steps if step.commit.number <= commit.number]
+        paths = later[0].paths if later else {}
+        try:
+            tree = with_plain_lines(change.head, {*paths.values(), *self._fix.hunks})
+        except Skip:
+            return Port()
+        return self._mend.onto(tree, paths)
+
+    def _reviewable(self, commit: Commit) -> Change | None:
+        with suppress(Skip):
+            return Change(self._project, commit)
+        return None
+
+    def _run(self, tree: Tree, witness: str) -> Result:
+        beside = witness.partition("\n")[0].removeprefix(BESIDE)
+        files = [beside] if beside in tree else self._project.test_files(tree)[:1]
+        tree = with_only(tree, self._project.test_files(tree), files)
+        workspace = self._running.workspace(tree, (), files)
+        # It is run once, and so a nursery would only add to the cost.
+        return workspace.run(replace(workspace.code_run(with_values(witness)), opening=None))
+
+
+def _complaint(result: Result) -> list[str]:
+    return _COMPLAINT.findall(result.output)
