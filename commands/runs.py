@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from code_review_env.commands import PACK_HELP, add_command, add_task_filters
+from code_review_env.commands import PACK_HELP, SPLITS, add_command, add_task_filters
 from code_review_env.errors import UserError
 
 if TYPE_CHECKING:
@@ -24,7 +24,13 @@ def add_commands(commands: Any) -> None:
     add("--out", type=Path, required=True, metavar="RUN.jsonl", help="goes on if it exists")
     add("--agent", type=str.lower, choices=("model", "rules"), default="model")
     add_task_filters(parser)
-    add("--split", type=str.lower, choices=("train", "validation", "test"), help="default: all")
+    add("--split", type=str.lower, choices=SPLITS, help="default: all")
+    add(
+        "--origin",
+        type=str.lower,
+        choices=("real", "planted", "regression", "introduced", "found", "injected", "omitted"),
+        help="only pull requests with such a defect, and their sound siblings",
+    )
     add("--limit", type=count, help="play only this many tasks, spread over the pack")
     add("--seed", type=int, default=0, help="draws the tasks for --limit (default: 0)")
     add("--samples", type=count, default=1, help="episodes for each task (default: 1)")
@@ -113,7 +119,7 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
     from code_review_env.evaluation.runner import Evaluation, without_secrets
 
     async def record(player: Agent | CommandAgent, **about_agent: Any) -> None:
-        flags = ("agent", "env", "split", "difficulty", "limit", "samples", "seed")
+        flags = ("agent", "env", "split", "difficulty", "limit", "samples", "seed", "origin")
         given = {flag: getattr(arguments, flag) for flag in flags} | about_agent
         settings = RunSettings(pack=pack.name, pack_digest=pack.digest, **given)
         evaluation = Evaluation(pack, player, settings, arguments.url)
@@ -150,7 +156,7 @@ def _default_max_tokens(arguments: argparse.Namespace, pack: "Pack") -> int:
     from code_review_env.evaluation.parameters import DEFAULT_MAX_TOKENS, default_max_tokens
     from code_review_env.evaluation.runs import header_of
 
-    entries = matching(pack, arguments.env, arguments.difficulty, arguments.split)
+    entries = matching(pack, arguments.env, arguments.difficulty, arguments.split, arguments.origin)
     begun = header_of(arguments.out)
     if begun and begun.settings.max_tokens == DEFAULT_MAX_TOKENS:
         return DEFAULT_MAX_TOKENS

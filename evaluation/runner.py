@@ -44,7 +44,7 @@ class Evaluation:
     ) -> None:
         self._pack, self._agent, self._settings, self._url = pack, agent, settings, url
         self._library = Library([pack])
-        entries = matching(pack, settings.env, settings.difficulty, settings.split)
+        entries = matching(pack, settings.env, settings.difficulty, settings.split, settings.origin)
         self._entries = spread_sample(entries, settings.limit, settings.seed)
         self._lost_in_a_row = 0
         self._errors_shown: set[str] = set()

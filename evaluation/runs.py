@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.tasks.field_types import DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.files import numbered_lines, parse_json
+from code_review_env.tasks.origins import OriginOrKind
 
 FORMAT = 2
 _LINE_START = '{"kind": "'
@@ -33,6 +34,7 @@ class RunSettings(BaseModel, frozen=True):
     seed: int = 0
     tools: bool | None = None  # whether a model gets them; by default, where there is more to see
     time_limit: int | None = None  # of a command, in seconds for one episode
+    origin: OriginOrKind | None = None
 
 
 class TaskFacts(BaseModel, frozen=True):

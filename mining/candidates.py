@@ -5,9 +5,10 @@ import re
 import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
-from code_review_env.authoring.generator.bugs import KINDS
+from code_review_env.authoring.generator.bugs import KINDS, Kind
 from code_review_env.authoring.generator.source import Change as Splice
 from code_review_env.authoring.generator.source import (
     Edit,
@@ -35,6 +36,21 @@ _MOST_NAMES = 8
 _repetitions = lru_cache(maxsize=64)(repetitions)
 
 
+def _forgotten_argument(source: Source, node: ast.AST) -> Iterator[Edit]:
+    parts = [*node.args, *node.keywords] if isinstance(node, ast.Call) else []
+    for before, part in pairwise(parts):
+        if isinstance(part, ast.keyword) and part.arg and source.end(before) < source.start(part):
+            yield Edit(source.end(before), source.end(part), "")
+
+
+# Nobody writes `return None` for a `raise`, or ends a loop in its first round, by a slip.
+_SLIPS = {k: v for k, v in KINDS.items() if k not in ("swallowed_exception", "early_return")} | {
+    "forgotten_argument": Kind(_forgotten_argument, "missing-step", "An argument isn't passed on.")
+}
+_PLAIN_TO_SEE = ("negation", "inverted_comparison", "wrong_operator", "wrong_function")
+_UNSEEN = ("forgotten_argument", "aliasing", "falsy_for_none", "swapped_arguments", "missing_call")
+
+
 class Candidate(NamedTuple):
     origin: Origin
     kind: str
@@ -57,6 +73,25 @@ def candidates(change: Change) -> list[Candidate]:
             ):
                 found.setdefault(candidate.edits, candidate)
     return list(found.values())
+
+
+def needs_a_wider_look(change: Change, candidate: Candidate) -> bool:
+    """At another file, or at a run. Its line reads well enough by itself."""
+    if candidate.kind in (*_PLAIN_TO_SEE, *_UNSEEN):
+        return candidate.kind in _UNSEEN
+    edit = candidate.edits[0]
+    source = source_of(change.head.text(edit.path))
+    assert source is not None
+    packages = {part for path in change.hunks for part in path.split("/")[:-1]}
+    from_its_own = {
+        alias.asname or alias.name
+        for node in source.tree.body
+        if isinstance(node, ast.ImportFrom)
+        and (node.level or (node.module or "").partition(".")[0] in packages)
+        for alias in node.names
+    }
+    words = re.findall(r"\w+", "\n".join(source.lines[edit.start : edit.end]))
+    return not from_its_own.isdisjoint(words)
 
 
 def is_plausible(candidate: Candidate, sound: str, faulty: str) -> bool:
@@ -110,7 +145,7 @@ def _injections(change: Change, path: str, source: Source) -> Iterator[Candidate
             continue
         messages = [(source.start(n), source.end(n)) for n in _messages(function)]
         nodes = [node for node in walk_code(function) if _touches(node, added)]
-        for name, kind in KINDS.items():
+        for name, kind in _SLIPS.items():
             chosen = _spread(nodes) if name in _PROLIFIC else nodes
             for found in (found for node in chosen for found in kind.find(source, node)):
                 splice = (found,) if isinstance(found, Edit) else found

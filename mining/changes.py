@@ -44,11 +44,15 @@ class Change:
         self.base, self.made = (with_plain_lines(tree, paths) for tree in (base, head))
         self.head = self.made.with_texts(edited(self.made, mends))
         self._renames = renames(self.base, self.head)
-        compared = {
-            path: hunks(split_lines(self.before(path)), split_lines(self.head.text(path)))
+        sides = {
+            path: (split_lines(self.before(path)), split_lines(self.head.text(path)))
             for path in self.base.differences(self.head)
             if self.layout.is_source(path) and path not in self._renames.values()
         }
+        # Matching lines is slow, and the slower the less they match.
+        if sum(len({*new} - {*old}) for old, new in sides.values()) > SOURCE_LINES:
+            raise Skip("is too large")
+        compared = {path: hunks(*both) for path, both in sides.items()}
         self.hunks: dict[str, list[Hunk]] = {
             path: found for path, found in compared.items() if found or path not in self._renames
         }
@@ -68,9 +72,9 @@ class Change:
     def statements(self) -> tuple[Counter[str], Counter[str]]:
         """Those that it took out and put in, whatever their layout, and wherever they moved."""
         before, after = Counter[str](), Counter[str]()
-        for path in self.hunks:
-            before.update(statements_of(self.before(path)))
-            after.update(statements_of(self.head.text(path)))
+        for path, found in self.hunks.items():
+            before.update(_logic_within(self.before(path), (hunk.old for hunk in found)))
+            after.update(_logic_within(self.head.text(path), (hunk.new for hunk in found)))
         return before - after, after - before
 
     @property
@@ -89,9 +93,26 @@ def source_of(text: str) -> Source | None:
         return None
 
 
-def statements_of(text: str) -> Iterator[str]:
-    nodes = ast.walk(source.tree) if (source := source_of(text)) else ()
-    return filter(None, (logic_of(node) for node in nodes if isinstance(node, ast.stmt)))
+def statements_in(source: Source | None) -> Iterator[ast.stmt]:
+    """At any depth. Far quicker than `ast.walk`, which visits every expression too."""
+    waiting: list[ast.AST] = [source.tree] if source else []
+    while waiting:
+        node = waiting.pop()
+        for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+            waiting += getattr(node, field, ())
+        if isinstance(node, ast.stmt):
+            yield node
+
+
+def _logic_within(text: str, rows: Iterable[range]) -> Iterator[str]:
+    """Of the statements that have any of those rows."""
+    lines = {
+        row + 1 for span in rows for row in range(span.start - (not span), span.stop + (not span))
+    }
+    touched = (
+        node for node in statements_in(source_of(text)) if not lines.isdisjoint(lines_of(node))
+    )
+    return filter(None, map(logic_of, touched))
 
 
 def logic_of(statement: ast.AST) -> str:

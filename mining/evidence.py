@@ -5,24 +5,24 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from code_review_env.mining.changes import Change, functions, source_of
+from code_review_env.mining.changes import Change, functions, lines_of, source_of
 from code_review_env.mining.history import Commit
 from code_review_env.mining.porting import Mend
 from code_review_env.repositories.edits import added_lines, tree_diff
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 
-_TICKET = r"\W{0,3}(issue|gh|ticket)?\W{0,2}(\d|https?:)"  # which may as well ask for a feature
+_TICKET = r"\W{0,3}(issue|gh|ticket)?\W{0,2}(\d|https?:)"
 _FAULT = r"bug|regress|broke|crash|wrong|incorrect|erroneous|traceback|infinite|off.by.one"
 _SAYS_FIX = re.compile(rf"(?i)\b((bug|hot)?fix(e[sd]|ing)?\b(?!{_TICKET})|correct|{_FAULT})")
 _SAYS_FAULT = re.compile(rf"(?i)\b({_FAULT})")
 _HINTS_AT_FIX = re.compile(
-    r"(?i)\b(fix|(close|resolve)[sd]?\W+#|avoid|prevent|handle|don.?t|do not|no longer|fail)"
-    r"|[a-z]Error\b"
+    r"(?i)\b(avoid|prevent|handle|don.?t|do not|no longer|fail)|[a-z]Error\b"
 )
+_CLOSES_A_TICKET = re.compile(r"(?i)\b(fix|(close|resolve)[sd]?\W+#)")
 _SAYS_COSMETIC = re.compile(
     r"(?i)\b(typos?|typing|type.?hints?|docs?|docstrings?|documentation|comments?|lint\w*|flake8"
-    r"|mypy|pep.?8|spelling|style|ci|warnings?|deprecat\w*|wording)\b"
+    r"|mypy|pep.?8|spelling|style|ci|warnings?|deprecat\w*|wording|grammar|messages?|perf\w*)\b"
 )
 _SAYS_FEATURE = re.compile(
     r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?(add(s|ed)?(?! (a |an )?(missing|test|regression|fix))"
@@ -35,19 +35,20 @@ _ACCIDENTS = re.compile(
     r"(Type|Attribute|Index|Key|UnboundLocal|Name|ZeroDivision|Recursion|Overflow|Unicode\w+)Error"
     r"|StopIteration"
 )
+_SENTENCE = re.compile(r"[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}")
 _MESSAGE_CALL = re.compile(r"warn|log|debug|Error|Exception", re.IGNORECASE)
 
 
 class Claim(IntEnum):
     """How clearly a change's author calls it a fix."""
 
-    NONE, HINTED, STATED = range(3)
+    NONE, HINTED, TICKET, STATED = range(4)  # a ticket may as well have asked for a feature
 
 
 def may_be_a_fix(commit: Commit, paths: Sequence[str], layout: Layout | None = None) -> bool:
     """A first sieve, which reads no file."""
     layout = layout or Layout(Tree({}, lambda _: b""))
-    says_so = _SAYS_FIX.search(commit.message) or _HINTS_AT_FIX.search(commit.message)
+    says_so = any(p.search(commit.message) for p in (_SAYS_FIX, _CLOSES_A_TICKET, _HINTS_AT_FIX))
     is_marked = says_so or any(map(layout.is_test_code, paths)) or len(commit.parents) > 1
     return bool(is_marked and any(map(layout.is_source, paths)))
 
@@ -58,7 +59,9 @@ def claim_of(change: Change) -> Claim:
         return Claim.HINTED if _SAYS_FAULT.search(title) else Claim.NONE
     if _SAYS_FIX.search(title) or _SAYS_FAULT.search(told) or _SAYS_FIX.search(_news(change)):
         return Claim.STATED
-    return Claim.HINTED if _SAYS_FIX.search(told) or _HINTS_AT_FIX.search(told) else Claim.NONE
+    if _CLOSES_A_TICKET.search(told):
+        return Claim.TICKET
+    return Claim.HINTED if _HINTS_AT_FIX.search(told) else Claim.NONE
 
 
 def is_crash(error: str) -> bool:
@@ -75,7 +78,15 @@ def adds_to_the_api(change: Change) -> bool:
 
 def changes_only_words(change: Change) -> bool:
     """Those of messages, docstrings and annotations."""
-    return all(_logic(change.before(p)) == _logic(change.head.text(p)) for p in change.hunks)
+    sides = (
+        [
+            _logic(text, rows)
+            for text, rows in zip((change.before(p), change.head.text(p)), zip(*found))
+        ]
+        for p, found in change.hunks.items()
+        if found
+    )
+    return all(before == after for before, after in sides)
 
 
 def adds_a_refusal(mend: Mend) -> bool:
@@ -102,13 +113,21 @@ def _api(text: str) -> Iterator[str]:
             yield from (f"{name}({a.arg})" for a in arguments if not a.arg.startswith("_"))
 
 
-def _logic(text: str) -> list[object]:
-    return list(_nodes(source.tree)) if (source := source_of(text)) else [text]
+def _logic(text: str, rows: Sequence[range]) -> list[object]:
+    """Of the statements of the module and its classes that lie in or next to those rows."""
+    if not (source := source_of(text)):
+        return [text]
+    lines = {row + 1 for span in rows for row in range(span.start - 1, span.stop + 1)}
+    parts = (p for n in source.tree.body for p in (n.body if isinstance(n, ast.ClassDef) else [n]))
+    return [x for part in parts if not lines.isdisjoint(lines_of(part)) for x in _nodes(part)]
 
 
 def _nodes(node: ast.AST) -> Iterator[object]:
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-        return
+    match node:
+        case ast.Expr(ast.Constant()):
+            return
+        case ast.Constant(str(text)) if _SENTENCE.search(text):
+            return
     yield type(node)
     is_message = isinstance(node, ast.Call) and _MESSAGE_CALL.search(
         getattr(node.func, "id", None) or getattr(node.func, "attr", "")

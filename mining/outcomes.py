@@ -2,11 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import get_args
 
 from code_review_env.formatting import printable
 from code_review_env.tasks.in_repositories import RepositoryTask
-from code_review_env.tasks.origins import Origin
 from code_review_env.tasks.pull_requests import PullRequestTask
 
 
@@ -25,13 +23,12 @@ class Outcome:
     def summary(self) -> str:
         if self.error:
             return printable(f"Skipped {self.source}: {self.error}")
-        made = f"{counted(len(self.tasks) + len(self.repairs), 'task')} from {counted(self.commits, 'commit')}"
+        count = len(self.tasks) + len(self.repairs)
+        made = f"{counted(count, 'task')} from {counted(self.commits, 'commit')}"
         lines = []
         if self.tasks:
             origins = Counter(defect.origin for task in self.tasks for defect in task.defects)
-            by_origin = ", ".join(
-                f"{origins[origin]} {origin}" for origin in get_args(Origin) if origins[origin]
-            )
+            by_origin = ", ".join(f"{origins[o]} {o}" for o in get_args(Origin) if origins[o])
             faulty = sum(bool(task.defects) for task in self.tasks)
             lines.append(
                 f"{len(self.tasks) - faulty} sound, {faulty} faulty. Defects: {by_origin}."

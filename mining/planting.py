@@ -24,7 +24,7 @@ _NO_DEFECT = "has no findable defect that only a few tests catch"
 
 def with_planted_defects(project: Project, commit: Commit, change: Change) -> Tried:
     """Raises Skip and Unusable."""
-    if not (possible := candidates(change)):
+    if not (possible := candidates(change)) or not any(change.statements):
         raise Skip(_why_no_candidate(change))
     stage, coverage = covered(project, commit, change)
     change, rng = stage.change, seeded(project.seed, commit.sha)

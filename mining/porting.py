@@ -2,12 +2,13 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from code_review_env.mining.changes import Change, source_of
+from code_review_env.mining.changes import Change, source_of, statements_in
 from code_review_env.repositories.edits import Hunk, LineEdit, edited, split_lines
 from code_review_env.repositories.linting import new_remarks
 from code_review_env.repositories.snapshots import Tree
@@ -34,7 +35,7 @@ class Text:
         self.rows, self.keys = [row for row, _ in code], [key for _, key in code]
 
     def index_at(self, row: int) -> int:
-        return sum(1 for _ in takewhile(row.__gt__, self.rows))
+        return bisect_left(self.rows, row)
 
     def row_of(self, index: int) -> int:
         """Also of the places before the first and after the last."""
@@ -43,9 +44,13 @@ class Text:
     def indent(self, index: int) -> int:
         return _indent(self.lines[self.rows[index]]) if 0 <= index < len(self.rows) else 0
 
+    def around(self, at: "Footing") -> str:
+        first, last = self.row_of(at.start - _CONTEXT), self.row_of(at.stop + _CONTEXT)
+        return "".join(self.lines[max(0, first) : last])
+
     def owner(self, index: int) -> str:
         """The name of the last function or class to begin above it."""
-        above = (_HEADING.match(self.lines[row]) for row in reversed(self.rows[:index]))
+        above = (_HEADING.match(self.lines[self.rows[n]]) for n in range(index - 1, -1, -1))
         return next((heading[1] for heading in above if heading), "")
 
 
@@ -188,16 +193,16 @@ def _pieces(change: Change, path: str) -> Iterator[tuple[Piece, bool]]:
             yield Piece(path, before, hunk, after.lines[hunk.new.start : hunk.new.stop]), is_import
 
 
+@lru_cache(maxsize=32)
 def _rows_aside(text: str) -> tuple[set[int], set[int]]:
     """Those of its docstrings, and those of the module's imports."""
     docstrings, imports = set[int](), set[int]()
-    for node in ast.walk(source.tree) if (source := source_of(text)) else ():
-        if isinstance(node, ast.stmt) and _is_opening(node):
-            rows = range(node.lineno - 1, node.end_lineno or 0)
-            if isinstance(node, ast.Expr):
-                docstrings.update(rows)
-            elif not node.col_offset:
-                imports.update(rows)
+    for node in filter(_is_opening, statements_in(source_of(text))):
+        rows = range(node.lineno - 1, node.end_lineno or 0)
+        if isinstance(node, ast.Expr):
+            docstrings.update(rows)
+        elif not node.col_offset:
+            imports.update(rows)
     return docstrings, imports
 
 

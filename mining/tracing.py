@@ -16,7 +16,7 @@ from code_review_env.mining import evidence
 from code_review_env.mining.changes import Change, Skip, with_plain_lines
 from code_review_env.mining.evidence import Claim
 from code_review_env.mining.facts import Trace
-from code_review_env.mining.fix_tests import with_its_tests, with_values, witnesses_of
+from code_review_env.mining.fix_tests import tests_of, with_its_tests, with_values, witnesses_of
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.lineage import Step, lineage
 from code_review_env.mining.porting import Mend, Port, essence
@@ -47,11 +47,13 @@ def trace_fix(
         change = Change(project, fix)
     except Skip:
         return []
-    mend = Mend(change)
-    if not (earlier and 0 < mend.size <= MOST_FIX_LINES) or evidence.changes_only_words(change):
+    change = with_its_tests(project, change, (earlier[-1], after)) if earlier else change
+    is_shown = evidence.claim_of(change) >= Claim.TICKET or any(tests_of(change))
+    if not (earlier and is_shown and 0 < (mend := Mend(change)).size <= MOST_FIX_LINES):
+        return []
+    if evidence.changes_only_words(change):
         return []
     project.history.read_changes(earlier)
-    change = with_its_tests(project, change, (earlier[-1], after))
     found = _Search(project, earlier, fix, change, mend).traces()
     return [trace.model_copy(update={"fixed_by": fix.sha}) for trace in found]
 
@@ -165,15 +167,14 @@ class _Search:
 
     def _suspected(self, older: set[str]) -> Iterator[Trace]:
         """No test shows their bug, and still they aren't sound."""
-        if self._claim == Claim.NONE or self._is_a_feature:
+        if self._claim < Claim.TICKET or self._is_a_feature:
             return
         for step in self._writers:
             is_alone = len(step.wrote) == len(self._mend.pieces)
             is_likely = is_alone or self._mend.size <= _SMALL_FIX_LINES
             if is_likely and step.commit.sha not in older and not self._only_moved(step):
                 port = self._ported(step.commit)
-                if port.is_whole or self._claim == Claim.STATED:
-                    yield Trace(culprit=step.commit.sha, fix=port.edits * port.is_whole)
+                yield Trace(culprit=step.commit.sha, fix=port.edits * port.is_whole)
 
     def _mending(self, culprit: Commit, witness: str) -> Trace:
         """With the fix as it applies to the culprit, if the test then passes there."""

@@ -8,13 +8,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from code_review_env.authoring.generator.workbench import in_turn
-from code_review_env.mining.candidates import Candidate, is_plausible
+from code_review_env.mining.candidates import Candidate, needs_a_wider_look
 from code_review_env.mining.changes import Change
 from code_review_env.mining.coverage import Coverage
 from code_review_env.mining.doctests import Doctests
 from code_review_env.mining.fairness import is_findable
 from code_review_env.mining.reach import rough
 from code_review_env.mining.suites import TEST_CPU_SECONDS, files_of
+from code_review_env.mining.tells import Tells
 from code_review_env.mining.witnesses import (
     Definition,
     collected_as,
@@ -50,7 +51,7 @@ class Trials:
         self, change: Change, workspace: Workspace, coverage: Coverage | None = None
     ) -> None:
         self._change, self._workspace = change, workspace
-        self.tries, self._doctests = 0, Doctests(workspace)
+        self.tries, self._doctests, self._tells = 0, Doctests(workspace), Tells(change)
         self.coverage = coverage or Coverage(change, workspace)
         self._reaching = files_of(self.coverage.reaching_tests)
         self._own_tests = self.coverage.written_in(set(new_tests(change)))
@@ -111,22 +112,25 @@ class Trials:
     def _most_promising_first(
         self, candidates: Sequence[Candidate], rng: random.Random
     ) -> list[Candidate]:
-        """Kinds take turns, and those that few tests reach come first, being cheap to try."""
-        groups: dict[tuple[bool, str], list[Candidate]] = defaultdict(list)
+        """Kinds take turns. Those that the diff alone doesn't show come first.
+
+        Then come those that few tests reach, being cheap to try.
+        """
+        groups: dict[tuple[int, str], list[Candidate]] = defaultdict(list)
         for candidate in filter(self._few_tests, rng.sample(candidates, len(candidates))):
             is_common = len(self.coverage.tests_of(candidate.edits)) > _FEW_TESTS
-            groups[is_common and bool(candidate.kind), candidate.kind].append(candidate)
-        omitted = groups.pop((False, ""), [])
+            rank = 0 if needs_a_wider_look(self._change, candidate) else 1 + is_common
+            groups[rank * bool(candidate.kind), candidate.kind].append(candidate)
+        omitted = groups.pop((0, ""), [])
         ordered = omitted[:3]
-        for is_common in (False, True):
-            kinds = [group for key, group in groups.items() if key[0] == is_common]
-            ordered += in_turn(group[:3] for group in rng.sample(kinds, len(kinds)))
+        for rank, most in enumerate((_MOST_TRIES // 2, None, None)):
+            kinds = [group for key, group in groups.items() if key[0] == rank]
+            ordered += islice(in_turn(g[:3] for g in rng.sample(kinds, len(kinds))), most)
         return ordered + omitted[3:]
 
     def _overlay(self, candidate: Candidate) -> dict[str, bytes]:
-        ((path, faulty),) = edited(self._change.head, candidate.edits).items()
-        plausible = is_plausible(candidate, self._change.head.text(path), faulty)
-        return overlay_of(self._workspace, candidate.edits) if plausible else {}
+        is_fit = not self._tells.give_away(candidate)
+        return overlay_of(self._workspace, candidate.edits) if is_fit else {}
 
     def _run(
         self, overlay: dict[str, bytes], files: Sequence[str], only: set[str] | None = None

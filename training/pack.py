@@ -16,6 +16,7 @@ from code_review_env.models import AnyObservation
 from code_review_env.parallel import thread_map
 from code_review_env.tasks import Entry, Library, open_pack
 from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, EnvName, Split
+from code_review_env.tasks.origins import OriginOrKind
 from code_review_env.training.rollouts import Rollout, new_rollout, pay_for_text
 
 Completion = str | Sequence[Mapping[str, Any]]
@@ -43,13 +44,15 @@ class TrainingPack:
         seed: int = 0,
         conversational: bool = True,
         multi_turn: bool = False,
+        origin: OriginOrKind | None = None,
     ) -> list[dict[str, Any]]:
         """For `datasets.Dataset.from_list`. A row names its task, so a whole group plays that one.
 
         One answer can clear only one stage, so a curriculum is a row for each stage, unless
         `multi_turn` keeps it whole for `environment_factory`. Only then does a prompt name tools.
+        `origin` takes only the pull requests with such a defect, and their sound siblings.
         """
-        entries = matching(self._pack, env, difficulty, split)
+        entries = matching(self._pack, env, difficulty, split, origin)
         if not multi_turn:
             entries = [stage for entry in entries for stage in _stages(entry)]
         sample = spread_sample(entries, limit, seed)

@@ -11,7 +11,11 @@ from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS, DifficultyOr
 
 
 def matching(
-    pack: Pack, env: EnvName | None, difficulty: DifficultyOrAll, split: Split | None
+    pack: Pack,
+    env: EnvName | None,
+    difficulty: DifficultyOrAll,
+    split: Split | None,
+    origin: str | None = None,
 ) -> list[Entry]:
     """Each with the difficulty that it is played at, which for a curriculum may be one stage."""
     for what, value, valid in (
@@ -21,8 +25,9 @@ def matching(
     ):
         if value is not None and value not in valid:
             raise UserError(unknown(what, value, valid))
-    if not (entries := pack.select(env, difficulty, split)):
+    if not (entries := pack.select(env, difficulty, split, origin)):
         asked = f"env {env or 'any'}, difficulty {difficulty}, split {split or 'any'}"
+        asked += f", origin {origin}" if origin else ""
         present = ", ".join(sorted({f"{entry.env}/{entry.split}" for entry in pack}))
         raise UserError(f"Pack {pack.name} has no task with {asked}. It has: {present}.")
     return [e._replace(difficulty=difficulty) if e.difficulty == "all" else e for e in entries]

@@ -15,11 +15,12 @@ from code_review_env.repositories import runtimes
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.repositories.snapshots import DamagedArchive, open_archive
 from code_review_env.sandbox import SandboxError
-from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, runner_for
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, Tests, runner_for
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DifficultyOrAll
 from code_review_env.tasks.integrity import misfits
 from code_review_env.tasks.pull_requests import PullRequestTask
+from code_review_env.tasks.workspaces import workspace_of
 
 
 class PullRequestSpec(Spec[PullRequestTask]):
@@ -93,6 +94,11 @@ class PullRequestSpec(Spec[PullRequestTask]):
         except (DamagedArchive, SyntaxError) as error:
             result.faults.append(str(error))
             return
+        head = workspace_of(task, "head")
+        if head.test_files and (tested := head.run_tests(Tests(head.test_files))).failed:
+            names = ", ".join(test.name for test in tested.failures[:3])
+            why = names or tested.stopped or "pytest doesn't get through them"
+            result.faults.append(f"its visible tests fail on head: {why}")
         for number, finding in enumerate(verdict.findings, 1):
             if finding.match.credit < 1:
                 result.faults.append(

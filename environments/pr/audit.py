@@ -1,6 +1,5 @@
 """What pull requests pay to policies that don't read the code, and the most that they may."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
@@ -8,22 +7,23 @@ from statistics import fmean
 from code_review_env.environments.blind import auditing
 from code_review_env.environments.blind.auditing import Row
 from code_review_env.environments.blind.classifier import Classifier
+from code_review_env.environments.pr.tell_tales import (
+    POLICIES,
+    TOKEN,
+    Policy,
+    Review,
+    new_code,
+    remembering,
+)
 from code_review_env.graders.findings import MOST_FINDINGS, Claim, grade_pull_request
 from code_review_env.parallel import thread_map
-from code_review_env.repositories.edits import Added, added_lines, split_lines
-from code_review_env.repositories.layout import is_source
-from code_review_env.sandbox.runners import Tests
+from code_review_env.repositories.edits import Added, split_lines
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.pull_requests import PullRequestTask
-from code_review_env.tasks.workspaces import workspace_of
 
 LIMIT_IN_ALL = 0.45
 LIMIT_AT_ONE_DIFFICULTY = 0.50
 
-_TOKEN = re.compile(r"\w+|[^\w\s]+")
-
-Review = list[Claim] | None  # None approves
-Policy = Callable[[PullRequestTask], Review]
 Features = Callable[[PullRequestTask], set[str]]
 
 
@@ -39,12 +39,13 @@ def rows(pack: Pack) -> Iterator[Row]:
         limits = (None, None) if name == "oracle" else (LIMIT_AT_ONE_DIFFICULTY, LIMIT_IN_ALL)
         return auditing.row("pr", name, auditing.TRAIN_PAYMENT, limits[0], results, limits[1])
 
-    policies = {"oracle": _oracle, **_UNFITTED, "run the visible tests": _trust_the_tests}
+    policies = {"oracle": _oracle, **_UNFITTED, **POLICIES}
     for name, policy in policies.items():
         yield row(name, partial(lambda policy, known: policy, policy))
     for name, features in _FEATURES.items():
         yield row(name, partial(_fitted, features))
     yield row("bag of tokens, for each line", _fitted_on_lines)
+    yield row("remember the defects of other commits", remembering)
 
 
 def unfitted_payments(entries: Sequence[Entry]) -> dict[str, float]:
@@ -66,22 +67,8 @@ def _oracle(task: PullRequestTask) -> Review:
     return [Claim(d.path, d.lines[0], d.witness) for d in task.defects] or None
 
 
-def _trust_the_tests(task: PullRequestTask) -> Review:
-    head = workspace_of(task, "head")
-    return [] if head.run_tests(Tests(head.test_files)).failed else None
-
-
-def _new_code(task: PullRequestTask) -> list[Added]:
-    """Even a blind policy knows to pass over tests, docs and blank lines."""
-    lines = [line for line in added_lines(task.diff) if line.text.strip()]
-    if by_path := [line for line in lines if is_source(line.path)]:  # which reads no archive
-        return by_path
-    layout = task.layout()
-    return [line for line in lines if layout.is_source(line.path)]
-
-
 def _flagging(choose: Callable[[list[Added]], list[Added]]) -> Policy:
-    return lambda task: [Claim(line.path, line.number) for line in choose(_new_code(task))]
+    return lambda task: [Claim(line.path, line.number) for line in choose(new_code(task))]
 
 
 _UNFITTED: dict[str, Policy] = {
@@ -100,21 +87,28 @@ _UNFITTED: dict[str, Policy] = {
 
 def _size(task: PullRequestTask) -> set[str]:
     marks = [line[0] for line in split_lines(task.diff)]
-    counts = {"added": marks.count("+"), "removed": marks.count("-"), "new": len(_new_code(task))}
+    counts = {"added": marks.count("+"), "removed": marks.count("-"), "new": len(new_code(task))}
     sizes = {f"{what} {round(2 * count**0.5)}" for what, count in counts.items()}
     return {*sizes, f"files {len(task.files)}", f"length {len(task.diff).bit_length()}"}
 
 
+def _reformatting(task: PullRequestTask) -> set[str]:
+    removed = "".join("".join(x[1:].split()) for x in split_lines(task.diff) if x[0] == "-")
+    kept = ["".join(line.text.split()) in removed for line in new_code(task)]
+    return {f"{task.difficulty} {round(5 * fmean(kept or [0]))} {min(3, kept.count(False))}"}
+
+
 def _tokens(text: str) -> set[str]:
-    words = _TOKEN.findall(text)
+    words = TOKEN.findall(text)
     return {*words, *(f"{a} {b}" for a, b in zip(words, words[1:]))}
 
 
 _FEATURES: dict[str, Features] = {
     "diff size": _size,
+    "share of lines that are only reformatted": _reformatting,
     "title and description": lambda task: _tokens(f"{task.title} {task.description}".lower()),
     "id and difficulty": lambda task: {task.difficulty, *map(str, enumerate(task.id))},
-    "bag of tokens": lambda task: {t for line in _new_code(task) for t in _tokens(line.text)},
+    "bag of tokens": lambda task: {t for line in new_code(task) for t in _tokens(line.text)},
 }
 
 
@@ -130,6 +124,6 @@ def _fitted_on_lines(known: list[PullRequestTask]) -> Policy:
     def is_faulty(task: PullRequestTask, line: Added) -> bool:
         return any(d.path == line.path and line.number in d.lines for d in task.defects)
 
-    lines = ((task, line) for task in known for line in _new_code(task))
+    lines = ((task, line) for task in known for line in new_code(task))
     faulty = Classifier([(_tokens(line.text), is_faulty(task, line)) for task, line in lines])
     return _flagging(lambda ls: sorted(ls, key=lambda x: faulty.probability(_tokens(x.text)))[-1:])

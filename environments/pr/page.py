@@ -17,6 +17,7 @@ from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
 from code_review_env.models import JudgedFinding, OtherPlace, PullRequestObservation
 from code_review_env.repositories.edits import changed_lines, is_binary
+from code_review_env.tasks.origins import REAL
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 _MATCH = re.compile(r"(.+?):(\d+): (.*)")
@@ -47,6 +48,7 @@ class PullRequestPage(Page):
             path: setup.module_of(path) for path in filter(task.layout().is_source, seen.files)
         }
         values: dict[str, Any] = {"modules": modules, "rules": findings, "notes": {}, "faulty": ()}
+        values["real"] = REAL
         values |= {version: task.tree(version) for version in _VERSIONS}
         return values | (_revealed(episode) if seen.judgement else {})
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from code_review_env.environments.episodes.tools import unquoted
 from code_review_env.errors import UserError, describe, quoted
 from code_review_env.graders.findings import PROVED, Decision
-from code_review_env.tasks.pull_requests import Origin
+from code_review_env.tasks.origins import Origin
 
 # The words of format 1 runs, which hold nothing but each step's prompt, action and feedback.
 _PROMPT = re.compile(

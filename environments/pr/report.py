@@ -19,7 +19,7 @@ from code_review_env.environments.pr.recorded import (
 )
 from code_review_env.formatting import percent, printable
 from code_review_env.tasks.field_types import DIFFICULTIES
-from code_review_env.tasks.pull_requests import Origin
+from code_review_env.tasks.origins import Origin, origins_meant_by
 
 _COLUMNS = {
     "precision": "precision",
@@ -49,7 +49,8 @@ class Played(NamedTuple):
 
     def of_origin(self, origin: str) -> "Played":
         """With only those defects, and the findings that are paid for them."""
-        kept = {n: defect for n, defect in enumerate(self.defects) if defect.origin == origin}
+        meant = origins_meant_by(origin)
+        kept = {n: defect for n, defect in enumerate(self.defects) if defect.origin in meant}
         findings = [finding for finding in self.findings if finding.defect in kept]
         return self._replace(defects=list(kept.values()), findings=findings)
 
@@ -65,6 +66,7 @@ class PullRequestReport(Report):
         repos = sorted({p.repo for p in all_ if p.repo})
         return {
             **_of_reviews(all_),
+            "by_kind": {kind: _of_origin(all_, kind) for kind in ("real", "planted")},
             "by_origin": {origin: _of_origin(all_, origin) for origin in get_args(Origin)},
             "by_difficulty": {d: _of_reviews(group) for d, group in levels.items() if group},
             "by_repository": {r: _of_reviews([p for p in all_ if p.repo == r]) for r in repos},
@@ -81,11 +83,10 @@ class PullRequestReport(Report):
             yield f"Proofs that accept a wrong value too: {_with_interval(figures['loose'])}."
 
     def table(self, figures: Figures) -> list[list[str]]:
-        origins = figures["by_origin"]
         groups = [
             ("all", figures),
-            ("real regressions", origins["regression"]),
-            *((name, group) for name, group in origins.items() if name != "regression"),
+            *_by_origin(figures, "real"),
+            *_by_origin(figures, "planted"),
             *figures["by_difficulty"].items(),
             *((f"in {printable(name)}", group) for name, group in figures["by_repository"].items()),
         ]
@@ -112,6 +113,13 @@ class PullRequestReport(Report):
             "files": annotated(review.diff, defects + findings),
             "mend": annotated(judged.mend),
         }
+
+
+def _by_origin(figures: Figures, kind: str) -> Iterator[tuple[str, Figures]]:
+    yield f"{kind} defects", figures["by_kind"][kind]
+    for origin, group in figures["by_origin"].items():
+        if group["defects"] and origin in origins_meant_by(kind):
+            yield f"  {origin}", group
 
 
 def _played(task: Any, episode: Any, weight: float) -> Played:

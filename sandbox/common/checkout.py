@@ -83,6 +83,7 @@ class Checkout:
         # With no settings of the tree's own, pytest would look for some in the folders above.
         settings = [files.get(name, b"") for name in _SETTINGS_FILES.split()]
         self.sets_fault_handler = any(b"faulthandler" in text for text in settings)
+        settings[-1] = settings[-1].replace(b"[pytest]", b"")  # which pytest 4 refuses in setup.cfg
         self.configured = any(section in text for text in settings for section in _SECTIONS)
 
 

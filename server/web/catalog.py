@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from math import ceil
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from code_review_env.environments import spec_of
 from code_review_env.environments.refusals import checked
@@ -16,12 +16,14 @@ from code_review_env.server.schemas import TaskQuery
 from code_review_env.server.web.links import make_link
 from code_review_env.server.web.pages import pages
 from code_review_env.tasks import Entry, Library, Pack
-from code_review_env.tasks.field_types import DIFFICULTIES
+from code_review_env.tasks.field_types import DIFFICULTIES, Folded
+from code_review_env.tasks.origins import OriginOrKind
 
 PAGE_SIZE = 20
 
 
 class _Query(TaskQuery):
+    origin: Annotated[OriginOrKind | None, Folded] = None
     q: str = ""
     page: int = 1
 
@@ -55,9 +57,11 @@ def find_tasks(library: Library, given: Mapping[str, str]) -> Found:
     looks = _looks_at(pack, query.difficulty)
     folded = [word.casefold() for word in words if word not in pack]
     named = [pack[word] for word in words if word in pack]
-    entries = pack.select(query.env, query.difficulty, query.split)
+    entries = pack.select(query.env, query.difficulty, query.split, query.origin)
     rows: dict[Look, Entry] = {}
-    for entry in [e for e in named if e in entries] if named else entries:
+    # A task that is named is listed whatever its origin, or the list would tell its label.
+    allowed = pack.select(query.env, query.difficulty, query.split) if named else []
+    for entry in [e for e in named if e in allowed or e.retired] if named else entries:
         rows.setdefault(looks[entry.id], entry)
     found = sorted(look for look in rows if all(word in _text(look) for word in folded))
     last = max(1, ceil(len(found) / PAGE_SIZE))
@@ -73,7 +77,8 @@ def _packs_with(library: Library, query: _Query) -> Iterator[str]:
     """By filters and ids alone, since titles take seconds to read."""
     words = set(query.q[:200].split())
     for name in (name for name in library.names if name != query.pack):
-        entries = library[name].select(query.env, query.difficulty, query.split)
+        origin = None if words else query.origin
+        entries = library[name].select(query.env, query.difficulty, query.split, origin)
         if any(not words or entry.id in words for entry in entries):
             yield name
 
@@ -84,7 +89,8 @@ def with_a_task_drawn(library: Library, arguments: Mapping[str, str]) -> dict[st
         pack = library[arguments.get("pack", "")]
         looks = _looks_at(pack, arguments.get("difficulty", "all").lower())
         look = looks[pack[like].id]
-        arguments["task_id"] = random.choice([id_ for id_ in looks if looks[id_] == look])
+        alike = [id_ for id_ in looks if looks[id_] == look and not pack[id_].retired]
+        arguments["task_id"] = random.choice(alike or [like])
     return arguments
 
 

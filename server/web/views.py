@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
@@ -15,6 +15,7 @@ from code_review_env.server.web.links import make_link
 from code_review_env.server.web.plays import Play
 from code_review_env.server.web.snippets import curl_snippet, python_snippet
 from code_review_env.tasks.field_types import DIFFICULTIES, SEVERITIES, SPLITS
+from code_review_env.tasks.origins import OriginOrKind
 
 _LISTINGS = ("coloured", "change_lines", "diff_files", "diff_lines", "file_lines", "in_context")
 _TEMPLATES = Environment(
@@ -29,6 +30,7 @@ _TEMPLATES.globals.update(
     DIFFICULTIES=DIFFICULTIES,
     SEVERITIES=SEVERITIES,
     SPLITS=SPLITS,
+    ORIGINS=get_args(OriginOrKind),
     ENVS=ENVS,
 )
 _TEMPLATES.filters.update(score="{:.2f}".format, prose=listings.prose)
