@@ -53,26 +53,6 @@ def witnesses_of(change: Change) -> Iterator[str]:
             yield witness
 
 
-def with_values(witness: str) -> str:
-    """Its failed comparisons say what they compared, which pytest's plain asserts don't."""
-    beside, _, code = witness.partition("\n")
-    return f"{beside}\n{ast.unparse(_Telling().visit(parse_quietly(code)))}\n"
-
-
-class _Telling(ast.NodeTransformer):
-    def visit_Assert(self, node: ast.Assert) -> Any:
-        match node:
-            case ast.Assert(ast.Compare(left, [op], [right]), None):
-                names = [ast.Name(name, ast.Store()) for name in ("left_", "right_")]
-                test = ast.Compare(
-                    ast.NamedExpr(names[0], left), [op], [ast.NamedExpr(names[1], right)]
-                )
-                sign = ast.unparse(ast.Compare(ast.Name(""), [op], [ast.Name("")]))
-                message = parse_quietly(f"f'not {{left_!r}}{sign}{{right_!r}}'").body[0]
-                return ast.Assert(test, getattr(message, "value"))  # noqa: B009
-        return node
-
-
 def _narrowed(change: Change, test: Definition) -> str:
     module, added = parse_quietly(change.head.text(test.path)), _added(change, test.path)
     function = dict(functions(module))[test.name]

@@ -106,7 +106,7 @@ class Learner:
             raise RuntimeError(self.failed[commits[-1].sha])
         first = Pilot(**entries[key])
         commit = commits[first.place]
-        project = replace(project, way=first.way, surveyed_on=commit.date)
+        project = replace(project, way=first.way, surveyed_on=commit.date, surveyed=first.runtime)
         work = [
             Job(f"piece {digest(key, files)[:16]}", commit, (files, changed))
             for files in first.rest

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import get_args
 
 from code_review_env.formatting import printable
 from code_review_env.tasks.in_repositories import RepositoryTask
+from code_review_env.tasks.origins import Origin
 from code_review_env.tasks.pull_requests import PullRequestTask
 
 

@@ -60,6 +60,7 @@ class Project:
     way: Way = field(default_factory=Way)
     runtime: Runtime | None = None
     surveyed_on: int = 0  # the date of the commit whose tests were first seen to pass
+    surveyed: Runtime | None = None  # on which they did
 
     def __post_init__(self) -> None:
         if found := self.survey:

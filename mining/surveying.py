@@ -6,13 +6,14 @@ import statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from pydantic import BaseModel
 
 from code_review_env.graders.syntax import parse_or_none
 from code_review_env.mining.causes import why_no_test_passes
 from code_review_env.mining.changes import functions
+from code_review_env.mining.choosing import Runtime
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project, Way, too_large
 from code_review_env.mining.reach import SLOW_SECONDS, Piece, Surveyed, as_bits
@@ -48,6 +49,7 @@ class Pilot(BaseModel, frozen=True):
     way: Way
     piece: Piece
     rest: tuple[tuple[str, ...], ...] = ()
+    runtime: Runtime | None = None
     is_whole: bool = True  # with the rest, it has the whole suite
 
 
@@ -89,15 +91,16 @@ def _pilot(
             "`tests`, add some that pytest can run, or use `generate`, which needs none."
         )
     if (total := sum(counts.values())) <= _PIECE_TESTS:
-        way, piece = _first_that_passes(project, commit, list(counts), changed)
-        return Pilot(place=place, way=way, piece=piece)
+        ran, piece = _first_that_passes(project, commit, list(counts), changed)
+        return Pilot(place=place, way=ran.way, runtime=ran.runtime, piece=piece)
     files, dropped = _sample(tree, counts, sample_files)
-    way, piece = _first_that_passes(project, commit, files, (), dropped)
+    ran, piece = _first_that_passes(project, commit, files, (), dropped)
+    found = partial(Pilot, place=place, way=ran.way, runtime=ran.runtime)
     seconds = total * sum(test.seconds for test in piece.tests) / len(piece.tests)
     served = sum(any(map(is_source, project.history.changed_paths(c))) for c in commits)
     if total <= _TESTS_FOR_EACH_COMMIT * served or seconds <= _SECONDS_FOR_EACH_COMMIT * served:
-        return Pilot(place=place, way=way, piece=Piece(), rest=tuple(_pieces(counts)))
-    return Pilot(place=place, way=way, piece=piece, is_whole=False)
+        return found(piece=Piece(), rest=tuple(_pieces(counts)))
+    return found(piece=piece, is_whole=False)
 
 
 def _sample(tree: Tree, counts: Mapping[str, int], size: int) -> tuple[list[str], set[str]]:
@@ -129,14 +132,14 @@ def _first_that_passes(
     files: Sequence[str],
     changed: Sequence[str],
     dropped: Collection[str] = (),
-) -> tuple[Way, Piece]:
+) -> tuple[Project, Piece]:
     failed = []
     for first in project.on_runtimes(commit):
         tried: Project | None = first
         while tried:
             piece, result, workspace = _run(tried, commit, files, changed, dropped)
             if passing(result):
-                return tried.way, piece
+                return tried, piece
             last = tried, workspace
             tried = next_way(tried, result)
         failed.append(last)

@@ -16,7 +16,7 @@ from code_review_env.mining import evidence
 from code_review_env.mining.changes import Change, Skip, with_plain_lines
 from code_review_env.mining.evidence import Claim
 from code_review_env.mining.facts import Trace
-from code_review_env.mining.fix_tests import tests_of, with_its_tests, with_values, witnesses_of
+from code_review_env.mining.fix_tests import tests_of, with_its_tests, witnesses_of
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.lineage import Step, lineage
 from code_review_env.mining.porting import Mend, Port, essence
@@ -33,7 +33,7 @@ _SMALL_FIX_LINES = 12
 _MOST_TESTS = 3
 _MOST_WRITERS = 3
 _STEPS_BACK = (0, 3, 15)  # among the changes of the mended files
-_COMPLAINT = re.compile(r"(?m)^E .*")
+_COMPLAINT = re.compile(r"(?m)^E +[^+ ].*")
 _NOT_REFUSED = re.compile(r"DID NOT|not raised|not triggered")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
@@ -66,7 +66,7 @@ class _Search:
         self._earlier = earlier
         self._claim = evidence.claim_of(fix)
         self._is_a_feature = evidence.adds_to_the_api(fix)
-        self._at = cache(lambda sha, witness: self._run(self._running.tree(sha), witness))
+        self._running, self._results = project, dict[object, Result]()
         self._change_of = cache(self._reviewable)
 
     def traces(self) -> list[Trace]:
@@ -89,18 +89,35 @@ class _Search:
         fit = (step for step in self._steps if step.wrote and self._change_of(step.commit))
         return sorted(fit, key=lambda step: -len(step.wrote))[:_MOST_WRITERS][::-1]
 
-    @cached_property
-    def _running(self) -> Project:
-        """Every run is on the fix's runtime, or a package's change could pass for a commit's."""
-        return self._project.as_surveyed(self._commit)
-
     def _failing_witnesses(self) -> Iterator[str]:
+        """Each leaves `_running` on a runtime where the fix makes it pass.
+
+        All its runs are on that one, or a package's change could pass for a commit's.
+        """
         is_worth_a_run = self._writers or self._claim == Claim.STATED
         for witness in islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0):
-            failures = self._at(self._earlier[-1].sha, witness).failures
-            # A test that can't even import what it needs is of a new feature.
-            if failures and all(test.error != "CollectError" for test in failures):
-                yield witness
+            for self._running in self._runtimes():
+                before = self._at(self._earlier[-1].sha, witness)
+                if before.passed:
+                    break
+                # A test that can't even import what it needs is of a new feature.
+                is_collected = all(test.error != "CollectError" for test in before.failures)
+                if self._at(self._commit.sha, witness).passed:
+                    yield from [witness] if before.failures and is_collected else []
+                    break
+
+    def _runtimes(self) -> Iterator[Project]:
+        """First the one that is already there, since to resolve another takes seconds."""
+        if surveyed := self._project.surveyed:
+            yield replace(self._project, runtime=surveyed)
+        if (own := self._project.as_surveyed(self._commit)).runtime != surveyed:
+            yield own
+
+    def _at(self, sha: str, witness: str) -> Result:
+        key = sha, witness, repr(self._running.runtime)
+        if key not in self._results:
+            self._results[key] = self._run(self._running.tree(sha), witness)
+        return self._results[key]
 
     def _proven(self, witness: str, older: set[str]) -> Trace | None:
         for step in self._writers:
@@ -206,7 +223,7 @@ class _Search:
         tree = with_only(tree, self._project.test_files(tree), files)
         workspace = self._running.workspace(tree, (), files)
         # It is run once, and so a nursery would only add to the cost.
-        return workspace.run(replace(workspace.code_run(with_values(witness)), opening=None))
+        return workspace.run(replace(workspace.code_run(witness), opening=None))
 
 
 def _complaint(result: Result) -> list[str]:
