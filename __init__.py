@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         PullRequestObservation,
         RefactorAction,
         RefactorObservation,
+        RepairAction,
+        RepairObservation,
     )
     from code_review_env.training.pack import TrainingPack
 
@@ -37,6 +39,8 @@ __all__ = [
     "PullRequestObservation",
     "RefactorAction",
     "RefactorObservation",
+    "RepairAction",
+    "RepairObservation",
     "ServerError",
     "TrainingPack",
 ]

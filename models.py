@@ -55,7 +55,11 @@ class PullRequestAction(ToolAction):
     """A call of list_files, read_file, search, run_python, run_tests or submit."""
 
 
-AnyAction = CodeReviewAction | CodeFixAction | RefactorAction | PullRequestAction
+class RepairAction(ToolAction):
+    """A call of list_files, read_file, search, run_python, run_tests, edit_file or submit."""
+
+
+AnyAction = CodeReviewAction | CodeFixAction | RefactorAction | PullRequestAction | RepairAction
 ACTION_TYPES: Column[type[Action]] = Column(lambda spec: spec.environment_type.action_type)
 
 
@@ -166,8 +170,25 @@ class PullRequestObservation(EpisodeObservation):
     judgement: Judgement | None = None
 
 
+class RepairObservation(EpisodeObservation):
+    env: Literal["repair"] = "repair"
+    repo: str
+    difficulty: Difficulty
+    problem: str
+    diff: str = Field(description="The edits so far")
+    result: str = Field(description="The last tool's output")
+    steps_left: int
+    tests: dict[str, int] | None = Field(
+        default=None, description="Once they have run, the counts: to_fix, fixed, to_keep, kept"
+    )
+
+
 AnyObservation = (
-    CodeReviewObservation | CodeFixObservation | RefactorObservation | PullRequestObservation
+    CodeReviewObservation
+    | CodeFixObservation
+    | RefactorObservation
+    | PullRequestObservation
+    | RepairObservation
 )
 OBSERVATION_TYPES: Column[type[EpisodeObservation]] = Column(
     lambda spec: spec.environment_type.observation_type

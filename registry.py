@@ -33,6 +33,7 @@ _TABLE: dict[str, str | Declared] = {
     "fix": "code_review_env.environments.fix:SPEC",
     "refactor": "code_review_env.environments.refactor:SPEC",
     "pr": "code_review_env.environments.pr:SPEC",
+    "repair": "code_review_env.environments.repair:SPEC",
 }
 ENVS = _TABLE.keys()  # a view, which sees what is registered later
 DEFAULT_ENV = next(iter(ENVS))

@@ -29,6 +29,15 @@ from code_review_env.sandbox.common.interpreters import OUR_PYTHON, Interpreter
 _OLDEST_MINOR = 8
 _FIRST_YEAR = 2011  # 3.N came out N years after it, from 3.8 on
 _PYTEST_ITSELF = ("pytest", "pluggy", "py")
+_FOR_PYTEST = (
+    "atomicwrites",
+    "attrs",
+    "more-itertools",
+    "packaging",
+    "pyparsing",
+    "six",
+    "wcwidth",
+)
 _COMPILED = (".c", ".cc", ".cpp", ".pyx", ".rs", ".f90")
 
 
@@ -129,11 +138,15 @@ class _Commit:
         locked = {} if widely else locked_versions(self._tree)
         for name in map(name_of, given):
             locked.pop(name, None)
-        # A pytest from before a Python can't rewrite that Python's assertions.
-        dates = dict.fromkeys(_PYTEST_ITSELF, released) if released > as_of else {}
+        dates, day = {}, self._date
+        if released > as_of:  # a pytest from before a Python can't rewrite that Python's assertions
+            own = set(map(name_of, (*asked.needed, *asked.for_tests, *asked.constraints)))
+            dates = dict.fromkeys((*_PYTEST_ITSELF, *sorted({*_FOR_PYTEST} - own)), released)
+        if released > day:  # few packages then had wheels, and each try takes a second
+            as_of, day = as_of if widely else _start_of_year(as_of), _start_of_year(day, later=1)
         excluded: set[str] = {self._project}
         while True:
-            found = resolve(asked, python, as_of, self._date, excluded, dates, locked)
+            found = resolve(asked, python, as_of, day, excluded, dates, locked)
             files = _files_of(found.pins, python)
             if not (copies := {name_of(pin) for pin in files if self._is_a_copy(files[pin])}):
                 lacks = (found.left_out.keys() - asked.left_out) & {*map(name_of, asked.needed)}
@@ -192,6 +205,12 @@ def _release_date(python: str) -> int:
 def _start_of_quarter(date: int) -> int:
     day = datetime.fromtimestamp(date, UTC)
     return int(datetime(day.year, (day.month - 1) // 3 * 3 + 1, 1, tzinfo=UTC).timestamp())
+
+
+def _start_of_year(date: int, later: int = 0) -> int:
+    return int(
+        datetime(datetime.fromtimestamp(date, UTC).year + later, 1, 1, tzinfo=UTC).timestamp()
+    )
 
 
 @cache

@@ -46,15 +46,19 @@ def tests_of(change: Change) -> Iterator[Definition]:
 
 
 def witnesses_of(change: Change) -> Iterator[str]:
-    """Each without its older cases and checks, which may need what came after the bug."""
-    for test in tests_of(change):
-        narrowed = change.head.with_texts({test.path: _narrowed(change, test)})
-        if witness := standing_alone(narrowed, test):
-            yield witness
+    return filter(None, (witness_of(change, test) for test in tests_of(change)))
+
+
+def witness_of(change: Change, test: Definition) -> str | None:
+    """Without its older cases and checks, which may need what came after the bug."""
+    return standing_alone(change.head.with_texts({test.path: _narrowed(change, test)}), test)
 
 
 def _narrowed(change: Change, test: Definition) -> str:
-    module, added = parse_quietly(change.head.text(test.path)), _added(change, test.path)
+    module, added = (
+        parse_quietly(change.head.text(test.path).removeprefix("\ufeff")),
+        _added(change, test.path),
+    )
     function = dict(functions(module))[test.name]
     body_is_old = not any(_has(statement, added) for statement in function.body)
     tables = [node for node in module.body if _assigned(node)] if body_is_old else []

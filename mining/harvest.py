@@ -3,25 +3,27 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from code_review_env.authoring.generator.source import digest
 from code_review_env.mining import DEFAULT_COMMITS, jobs
-from code_review_env.mining.facts import TRIAL_VERSION, Trace, Tried
+from code_review_env.mining.facts import REPAIR_VERSION, TRIAL_VERSION, Repaired, Trace, Tried
 from code_review_env.mining.history import Commit
 from code_review_env.mining.jobs import Job
 from code_review_env.mining.journal import Journal
 from code_review_env.mining.learning import Learner
 from code_review_env.mining.outcomes import Outcome
 from code_review_env.mining.project import Project
-from code_review_env.mining.recipes import Mined, mined_from, without_repeats
+from code_review_env.mining.recipes import Mined, mined_from, repair_from, without_repeats
+from code_review_env.mining.repairs import NO_FIX
 from code_review_env.mining.splits import Plan, groups_of, new_plan, prints_of
 from code_review_env.mining.store import Store
 from code_review_env.tasks.field_types import Split
 from code_review_env.tasks.pull_requests import PullRequestTask
 
 _SAVING_SHARE = 0.05  # of the time
-_FOR_GOOD = ("is the first", "changes no Python source")  # whatever the settings
+_FOR_GOOD = ("is the first", "changes no Python source", NO_FIX)  # whatever the settings
 _NO_REAL_DEFECT = "has no known real defect"
 _NO_TRACES = digest()[:8]
 
@@ -66,11 +68,17 @@ class Harvest:
             self._tries[key.rpartition(" ")[0]].append(key)
 
     def run(self, outcome: Outcome) -> None:
-        learner, traces = self._learner, self._learner.traces()
-        self._tied = groups_of((t.culprit, t.fixed_by) for found in traces.values() for t in found)
-        trials = list(self._trials(traces, outcome.skipped)) if "pr" in self._scope.envs else []
-        self._wanted = [("pr", job) for job in trials]
-        for _ in learner.doing("making tasks", "commits", jobs.trial, trials):
+        learner, envs = self._learner, self._scope.envs
+        traces = learner.traces() if "pr" in envs else {}
+        found = [trace for own in traces.values() for trace in own]
+        self._tied = groups_of((trace.culprit, trace.fixed_by) for trace in found)
+        trials = list(self._trials(traces, outcome.skipped)) if "pr" in envs else []
+        repairs = list(self._repairs(found)) if "repair" in envs else []
+        self._wanted = [("pr", job) for job in trials] + [("repair", job) for job in repairs]
+        for _ in chain(
+            learner.doing("making tasks", "commits", jobs.trial, trials),
+            learner.doing("making repair tasks", "fixes", jobs.repair, repairs),
+        ):
             self._save_if_due()
         self._save(is_last=True)
         self._journal.rewrite()
@@ -80,7 +88,7 @@ class Harvest:
         outcome.commits, outcome.failed = len(shas), learner.failed
         outcome.tasks = [task for task in tasks if isinstance(task, PullRequestTask)]
         outcome.repairs = [task for task in tasks if not isinstance(task, PullRequestTask)]
-        for mined in (mined for mined in self._made.values() if mined.skipped):
+        for mined in (mined for mined in self._made.values() if mined.skipped not in ("", NO_FIX)):
             (outcome.skipped if mined.env == "pr" else outcome.unfit_fixes)[mined.skipped] += 1
 
     def _trials(self, traces: dict[str, list[Trace]], skipped: Counter[str]) -> Iterator[Job]:
@@ -101,6 +109,17 @@ class Harvest:
                 skipped[_FOR_GOOD[1]] += 1
             else:
                 yield Job(key, commit, own)
+
+    def _repairs(self, traces: Sequence[Trace]) -> Iterator[Job]:
+        traced, learner = {trace.fixed_by for trace in traces if trace.witness}, self._learner
+        had = {t.commit for t in self._pack.tasks_of(self._project.name) if t.env == "repair"}
+        for fix, _ in reversed(learner.fixes):
+            key = self._key(f"repair {REPAIR_VERSION} {fix.sha} {fix.sha in traced}")
+            paths = self._project.history.changed_paths(fix)
+            if any(map(learner.layout.is_test_code, paths)) and (
+                fix.sha not in had or key in self._journal.entries
+            ):
+                yield Job(key, fix, fix.sha in traced)
 
     def _key(self, plain: str) -> str:
         """A commit that was skipped gets another try under other settings."""
@@ -143,6 +162,8 @@ class Harvest:
             fact = self._journal.entries[job.key]
             if job.key.startswith("commit "):
                 self._made[job.key] = Mined(**fact)
+            elif env == "repair":
+                self._made[job.key] = repair_from(self._project, job.commit, Repaired(**fact))
             else:
                 self._made[job.key] = mined_from(self._project, job.commit, Tried(**fact))
         return self._made[job.key]

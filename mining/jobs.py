@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from code_review_env.mining.facts import Trace
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.project import Project
+from code_review_env.mining.repairs import try_fix
 from code_review_env.mining.siblings import try_commit
 from code_review_env.mining.surveying import pilot, survey_piece
 from code_review_env.mining.tracing import trace_fix
@@ -60,3 +61,7 @@ def trace(project: Project, fix: Commit, given: tuple[int, Commit | None]) -> An
 
 def trial(project: Project, commit: Commit, traces: Sequence[Trace]) -> Any:
     return try_commit(project, commit, traces).model_dump(mode="json", exclude_defaults=True)
+
+
+def repair(project: Project, fix: Commit, is_traced: bool) -> Any:
+    return try_fix(project, fix, is_traced).model_dump(mode="json", exclude_defaults=True)

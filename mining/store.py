@@ -25,7 +25,7 @@ from code_review_env.tasks.pull_requests import PullRequestTask
 
 _LICENCE = re.compile(r"(?i)((un)?licen[cs]e|copying|notice)[^/]*|licen[cs]es/[^/]+")
 
-Content = tuple[Iterable[Tree], bytes]  # a task's base and mended trees, and its set-up
+Content = tuple[Iterable[Tree], Iterable[bytes]]  # a task's two trees, and its other objects
 
 
 class Store:
@@ -105,14 +105,15 @@ class Store:
                 continue
             if mined.tasks:
                 split = self.splits.setdefault(commit.sha, split_of(commit))
-                contents[mined.tasks[0].mended] = _from_git(history, commit, mined)
+                contents |= dict.fromkeys(
+                    (t.id for t in mined.tasks), from_git(history, commit, mined)
+                )
                 # A task keeps its id for as long as it shows the same, with the same label.
                 same = {task.substance: task for task in before}
                 new = (task.model_copy(update={"split": split}) for task in mined.tasks)
                 tasks += (same.get(task.substance, task) for task in new)
         tasks += (task for kept in old.values() for task in kept)
-        known = {entry.id for entry in self._entries.get(repo, ())}
-        self.put(repo, ((t, stored(t) if t.id in known else contents[t.mended]) for t in tasks))
+        self.put(repo, ((task, contents.get(task.id) or stored(task)) for task in tasks))
 
     def put(self, repo: str, tasks: Iterable[tuple[RepositoryTask, Content]]) -> None:
         """In place of all that the repository has. No other's archive is written."""
@@ -122,7 +123,8 @@ class Store:
         if [e.json for e in entries] == sorted_rows(self._entries.get(repo, ())):
             return
         trees = (tree for _, (pair, _) in ordered for tree in pair)
-        write_archive(archive_path(self.folder, repo), trees, (c[1] for _, c in ordered))
+        blobs = (blob for _, (_, own) in ordered for blob in own)
+        write_archive(archive_path(self.folder, repo), trees, blobs)
         self.put_rows(repo, entries)
 
     def put_rows(self, repo: str, entries: list[Entry]) -> None:
@@ -160,13 +162,16 @@ def sorted_rows(entries: Iterable[Entry]) -> list[bytes]:
 
 def stored(task: RepositoryTask) -> Content:
     trees = (task.archive.tree(id_) for id_ in (task.base, task.mended))
-    return trees, task.archive.read(task.setup)
+    return trees, (task.archive.read(id_) for id_ in task.blobs)
 
 
-def _from_git(history: History, commit: Commit, mined: Mined) -> Content:
-    versions = ((commit.parents[0], mined.base), (commit.sha, mined.mended))
-    trees = (history.tree(sha).without(mined.removed).with_texts(texts) for sha, texts in versions)
-    return trees, mined.setup.model_dump_json().encode()
+def from_git(history: History, commit: Commit, mined: Mined) -> Content:
+    versions = ((commit.parents[0], mined.base, ()), (commit.sha, mined.mended, mined.deleted))
+    trees = (
+        history.tree(sha).without((*mined.removed, *deleted)).with_texts(texts)
+        for sha, texts, deleted in versions
+    )
+    return trees, [part.model_dump_json().encode() for part in (mined.setup, mined.exam) if part]
 
 
 def _has_real_defects(tasks: Iterable[RepositoryTask]) -> bool:

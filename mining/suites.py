@@ -20,10 +20,19 @@ def run_suite(
     workspace: Workspace, overlay: Mapping[str, bytes] | None = None, cases_seconds: float = 0
 ) -> tuple[Result, set[str]]:
     """Also gives the tests and files that had to be left out, because the run ended in them."""
-    files, fatal, broken = workspace.test_files, set[str](), set[str]()
-    tests = Tests(files, each_cpu_seconds=TEST_CPU_SECONDS, cases_seconds=cases_seconds)
+    tests = Tests(workspace.test_files, None, (), TEST_CPU_SECONDS, cases_seconds=cases_seconds)
+    return run_through(workspace, tests, overlay)
+
+
+def run_through(
+    workspace: Workspace, tests: Tests, overlay: Mapping[str, bytes] | None = None
+) -> tuple[Result, set[str]]:
+    """As `run_suite`, for some of its tests."""
+    files, fatal, broken = list(tests.targets), set[str](), set[str]()
     while files:
-        result = workspace.run_tests(replace(tests, targets=files, dropped=fatal), overlay)
+        result = workspace.run_tests(
+            replace(tests, targets=files, dropped={*tests.dropped, *fatal}), overlay
+        )
         if never_began(result) and not broken:
             broken = under_a_broken_conftest(workspace, files)
             if broken and (files := [path for path in files if path not in broken]):

@@ -96,7 +96,8 @@ class _Search:
         """
         is_worth_a_run = self._writers or self._claim == Claim.STATED
         for witness in islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0):
-            for self._running in self._runtimes():
+            for running in self._runtimes():
+                self._running = running
                 before = self._at(self._earlier[-1].sha, witness)
                 if before.passed:
                     break

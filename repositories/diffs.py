@@ -38,6 +38,7 @@ class FileDiff:
     is_deleted: bool = False
     remarks: list[str] = field(default_factory=list)  # before the first hunk
     hunks: list[DiffHunk] = field(default_factory=list)
+    is_new: bool = False
 
     @property
     def lines(self) -> list[DiffLine]:
@@ -74,7 +75,8 @@ def parse_diff(diff: str) -> list[FileDiff]:
             if not is_announced:
                 files.append(FileDiff(""))
             name, file, is_announced = line[4:].strip().removeprefix("b/"), files[-1], False
-            file.is_deleted |= name == NO_FILE
+            file.is_deleted |= name.partition("\t")[0] == NO_FILE
+            file.is_new = old_name.partition("\t")[0] == NO_FILE
             file.path = file.path or (old_name if file.is_deleted else name)
         elif files and (heading := _HUNK.match(line)):
             files[-1].hunks.append(_take_hunk(heading, lines))

@@ -1,7 +1,9 @@
 """Changes to a tree's text files, by whole lines, and the diffs that show them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -45,6 +47,10 @@ class Hunk(NamedTuple):
     new: range
 
 
+_Run = tuple[int, int, "_Run | None"]  # a line's place in each text, and the lines before it
+Matcher = Callable[[Sequence[str], Sequence[str]], list[Hunk]]
+
+
 def split_lines(text: str) -> list[str]:
     """Unlike `splitlines`, only at newlines, as Python and git count them."""
     return _LINE.findall(text)
@@ -62,6 +68,31 @@ def hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
         for tag, i, j, k, m in matcher.get_opcodes()
         if tag != "equal"
     ]
+
+
+def rough_hunks(old: Sequence[str], new: Sequence[str]) -> list[Hunk]:
+    """For text that anyone may have written: it never takes long, and goes by unique lines."""
+    counts = Counter(old), Counter(new)
+    places = {line: n for n, line in enumerate(new) if counts[0][line] == counts[1][line] == 1}
+    ends: list[int] = []  # of the best run of each length whose lines are in order in both
+    runs: list[_Run] = []
+    for n, line in enumerate(old):
+        if line in places:
+            length = bisect_left(ends, places[line])
+            ends[length : length + 1] = [places[line]]
+            runs[length : length + 1] = [(n, places[line], runs[length - 1] if length else None)]
+    found = []
+    run: _Run | None = (len(old), len(new), runs[-1] if runs else None)
+    while run:
+        (stop, new_stop, run) = run
+        start, new_start = (run[0] + 1, run[1] + 1) if run else (0, 0)
+        while start < stop and new_start < new_stop and old[start] == new[new_start]:
+            start, new_start = start + 1, new_start + 1
+        while start < stop and new_start < new_stop and old[stop - 1] == new[new_stop - 1]:
+            stop, new_stop = stop - 1, new_stop - 1
+        if start < stop or new_start < new_stop:
+            found.append(Hunk(range(start, stop), range(new_start, new_stop)))
+    return found[::-1]
 
 
 def edits_between(path: str, old: str, new: str) -> tuple[LineEdit, ...]:
@@ -94,11 +125,11 @@ def undone(
     return tuple(undoing)
 
 
-def tree_diff(old: Tree, new: Tree, follows_renames: bool = True) -> str:
+def tree_diff(old: Tree, new: Tree, follows_renames: bool = True, match: Matcher = hunks) -> str:
     """Older packs show a renamed file as one that is deleted and one that is new."""
     was = renames(old, new) if follows_renames else {}
     paths = sorted({*old.differences(new)} - {*was.values()})
-    return "".join(line for p in paths for line in _file_diff(was.get(p, p), p, old, new))
+    return "".join(line for p in paths for line in _file_diff(was.get(p, p), p, old, new, match))
 
 
 def is_binary(data: bytes) -> bool:
@@ -125,7 +156,7 @@ def _marked_lines(diff: str) -> Iterator[tuple[str, Added]]:
                 yield line.mark, Added(file.path, max(1, line.new), line.text)
 
 
-def _file_diff(was: str, path: str, old: Tree, new: Tree) -> Iterator[str]:
+def _file_diff(was: str, path: str, old: Tree, new: Tree, match: Matcher) -> Iterator[str]:
     yield f"diff --git a/{was} b/{path}\n"
     if was != path:
         yield f"rename from {was}\nrename to {path}\n"
@@ -139,7 +170,7 @@ def _file_diff(was: str, path: str, old: Tree, new: Tree) -> Iterator[str]:
         return
     before, after = split_lines(old.text(was)), split_lines(new.text(path))
     groups: list[list[Hunk]] = []
-    for hunk in hunks(before, after):
+    for hunk in match(before, after):
         if not groups or hunk.old.start - groups[-1][-1].old.stop > 2 * _CONTEXT_LINES:
             groups.append([])
         groups[-1].append(hunk)
@@ -162,7 +193,8 @@ def _group_diff(group: list[Hunk], before: list[str], after: list[str]) -> Itera
     lead = min(_CONTEXT_LINES, first.old.start)
     trail = min(_CONTEXT_LINES, len(before) - last.old.stop)
     at = first.old.start - lead
-    heading = next((f" {line.strip()}" for line in before[:at][::-1] if _HEADING.match(line)), "")
+    above = (before[n] for n in range(at - 1, -1, -1))
+    heading = next((f" {line.strip()}" for line in above if _HEADING.match(line)), "")
     yield f"@@ -{span(first.old, last.old)} +{span(first.new, last.new)} @@{heading[:80]}\n"
     for hunk in group:
         yield from marked(" ", before[at : hunk.old.start])

@@ -53,14 +53,27 @@ class Tree(Mapping[str, bytes]):
         return self[path].decode(errors="replace") if path in self else ""
 
     def with_texts(self, texts: Mapping[str, str]) -> "Tree":
-        files = {path: text.encode() for path, text in texts.items()}
+        return self.with_files({path: text.encode() for path, text in texts.items()})
+
+    def with_files(self, changes: Mapping[str, bytes | None]) -> "Tree":
+        """None deletes a file."""
+        files = {path: data for path, data in changes.items() if data is not None}
         ids = {path: object_id(data) for path, data in files.items()}
         own = {ids[path]: data for path, data in files.items()}
-        return Tree({**self.ids, **ids}, lambda id_: own[id_] if id_ in own else self._read(id_))
+        tree = Tree({**self.ids, **ids}, lambda id_: own[id_] if id_ in own else self._read(id_))
+        return tree.without(changes.keys() - files.keys()) if len(files) < len(changes) else tree
 
     def without(self, paths: Iterable[str]) -> "Tree":
         gone = set(paths)
         return Tree({path: id_ for path, id_ in self.ids.items() if path not in gone}, self._read)
+
+    def has_room_for(self, path: str) -> bool:
+        """Whether a checkout could hold a new file there."""
+        parts = path.split("/")
+        if not (is_file_path(path) and path.isprintable()) or ".git" in map(str.lower, parts):
+            return False
+        is_below_a_file = any("/".join(parts[:n]) in self for n in range(1, len(parts)))
+        return not (is_below_a_file or any(other.startswith(f"{path}/") for other in self))
 
     def differences(self, other: "Tree") -> list[str]:
         return sorted({path for path, _ in self.ids.items() ^ other.ids.items()})
@@ -144,7 +157,7 @@ class Archive:
             raise self.damage(f"it lacks the object {quoted(ids[path])}, for {quoted(path)}")
         # A repository's trees have nearly the same paths.
         for path in sorted(ids.keys() - self._sound_paths):
-            if not _is_file_path(path):
+            if not is_file_path(path):
                 raise self.damage(f"a tree has the path {quoted(path)}, which no checkout can hold")
             self._sound_paths.add(path)
         for folder in {path.rpartition("/")[0] for path in ids}:
@@ -162,7 +175,7 @@ def stays_inside(path: str) -> bool:
     return not (path.startswith("/") or "\0" in path or ".." in path.split("/"))
 
 
-def _is_file_path(path: str) -> bool:
+def is_file_path(path: str) -> bool:
     try:
         encoded = path.encode(errors="surrogateescape")
     except UnicodeEncodeError:

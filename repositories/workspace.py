@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -46,6 +46,7 @@ _IMPLICIT_SET_UP = re.compile(
 )
 _SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
+_MOST_COMPILED_TEST_FILES = 60  # of more, any one run needs only a few
 _TRIES = 3
 
 _log = logging.getLogger(__name__)
@@ -61,7 +62,10 @@ class _OnDisk(NamedTuple):
 
 
 class Workspace:
-    """`python` is a version such as `3.9`. With none, code runs on ours, under our pytest."""
+    """`python` is a version such as `3.9`. With none, code runs on ours, under our pytest.
+
+    `edited` are the files that an agent wrote. They are compiled only within the sandbox.
+    """
 
     def __init__(
         self,
@@ -70,7 +74,10 @@ class Workspace:
         requirements: Sequence[str],
         python: str | None = None,
         runner: Runner = WARM,
+        edited: Collection[str] = (),
     ) -> None:
+        self.edited, tests = frozenset(edited), setup.test_files
+        self._uncompiled = self.edited.union(tests * (len(tests) > _MOST_COMPILED_TEST_FILES))
         self.tree, self.setup, self.requirements = tree, setup, requirements
         self.python, self.runner = python, runner
         with _as_a_fault_of_ours():
@@ -83,7 +90,8 @@ class Workspace:
         settings = (text for path, text in files.items() if path.endswith(_SETTINGS_FILES))
         # What pytest does for every test, asked or not.
         self._has_implicit_set_up = any(map(_IMPLICIT_SET_UP.search, settings))
-        self._module_names = {part for path in compiled for part in path[:-3].split("/")}
+        modules = (*compiled, *(path for path in self._uncompiled if path.endswith(".py")))
+        self._module_names = {part for path in modules for part in path[:-3].split("/")}
         self._on_disk = self._written(files, compiled)
 
     @property
@@ -109,7 +117,8 @@ class Workspace:
         raise SandboxError("Files keep vanishing from the temporary folder or the cache.")
 
     def _compiled(self, files: Mapping[str, bytes]) -> dict[str, bytes]:
-        modules = (p for p in files if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
+        wanted = (path for path in files if path not in self._uncompiled)
+        modules = (p for p in wanted if p.endswith(".py") and not _NEVER_IMPORTED.match(p))
         return {p: code for p in modules if (code := bytecode_in(self.tree, p, self.interpreter))}
 
     def _written(self, files: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> _OnDisk:

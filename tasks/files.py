@@ -7,6 +7,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -58,6 +59,29 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
     return ((number, parse_json(line, path, number)) for number, line in numbered_lines(path))
+
+
+def read_rows(path: Path) -> Iterator[tuple[str, Any]]:
+    """Each with its place. A line that isn't JSON gives its UserError in the place of a row.
+
+    A `.json` file may also hold one list of rows, or one object with a row for each `instance_id`.
+    """
+    if content_suffix(path) == ".json":
+        with suppress(
+            json.JSONDecodeError
+        ):  # then it has a row on each line, or says what is wrong
+            whole = json.loads("".join(read_lines(path)))
+            if isinstance(whole, dict) and all(isinstance(row, dict) for row in whole.values()):
+                whole = [{"instance_id": key, **row} for key, row in whole.items()]
+            rows = enumerate(whole if isinstance(whole, list) else [whole], 1)
+            yield from ((f"{path}: row {number}", row) for number, row in rows)
+            return
+    for number, line in numbered_lines(path):
+        try:
+            row = parse_json(line, path, number)
+        except UserError as error:
+            row = error
+        yield f"{path}:{number}", row
 
 
 def _packer(path: Path, raw: IO[bytes]) -> Any:

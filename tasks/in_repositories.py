@@ -46,6 +46,11 @@ class RepositoryTask(Task):
         """What it shows and its label. Two tasks of one commit that have the same are one."""
         raise NotImplementedError
 
+    @property
+    def blobs(self) -> tuple[str, ...]:
+        """The objects that it needs beside its trees."""
+        return (self.setup,)
+
     def index(self) -> dict[str, Any]:
         return {"repo": self.repo}
 

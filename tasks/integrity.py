@@ -1,20 +1,24 @@
-"""Whether a pull request's row fits its archive. Nothing is run, so a pack still opens quickly."""
+"""Whether a task's row fits its archive. Nothing is run, so a pack still opens quickly."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from code_review_env.errors import quoted
 from code_review_env.repositories.snapshots import Archive, DamagedArchive, Tree
+from code_review_env.tasks.in_repositories import RepositoryTask
 from code_review_env.tasks.pull_requests import Place, PullRequestTask, with_defects
+from code_review_env.tasks.repairs import RepairTask
 
 
-def misfits(task: PullRequestTask, archive: Archive) -> Iterator[str]:
+def misfits(task: RepositoryTask, archive: Archive) -> Iterator[str]:
     """Of the files, it reads only those that have a defect."""
     try:
         task.setup_in(archive)
         archive.tree(task.base)
         mended = archive.tree(task.mended)
-        if task.defects:
+        if isinstance(task, RepairTask):
+            task.read_exam()
+        elif isinstance(task, PullRequestTask) and task.defects:
             yield from [*_misfit_edits(task, mended)] or _misfit_places(task, mended)
     except DamagedArchive as error:
         yield str(error)

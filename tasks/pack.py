@@ -93,11 +93,12 @@ class Pack:
         key = (env, difficulty, split, origin)
         if origin and key not in self._selections:
             wanted, entries = origins_meant_by(origin), self.select(env, difficulty, split)
-            programs = {entry.program for entry in entries if entry.origins & wanted}
+            programs = {(entry.env, entry.program) for entry in entries if entry.origins & wanted}
             self._selections[key] = [
                 entry
                 for entry in entries
-                if entry.program in programs and (entry.origins & wanted or not entry.origins)
+                if (entry.env, entry.program) in programs
+                and (entry.origins & wanted or not entry.origins)
             ]
         if key not in self._selections:
             self._selections[key] = [

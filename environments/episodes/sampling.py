@@ -4,10 +4,17 @@ import hashlib
 import json
 from collections.abc import Sequence
 
+from code_review_env.environments import spec_of
 from code_review_env.errors import UserError, unknown
 from code_review_env.registry import ENVS
 from code_review_env.tasks import Entry, Pack
 from code_review_env.tasks.field_types import DIFFICULTIES, SPLITS, DifficultyOrAll, EnvName, Split
+
+
+def main_envs(pack: Pack) -> list[EnvName]:
+    """Those that it has tasks of, but for any that only comes beside another of them."""
+    present = [env for env in ENVS if pack.select(env)]
+    return [env for env in present if spec_of(env).comes_beside not in present]
 
 
 def matching(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from code_review_env.environments import spec_of, specs
+from code_review_env.environments.episodes.sampling import main_envs
 from code_review_env.errors import UserError, quoted, unknown
 from code_review_env.models import ResetOptions
 from code_review_env.registry import ENVS
@@ -80,7 +81,7 @@ def _default_env(pack: Pack, default: EnvName) -> EnvName:
     """A pack with tasks of only one environment implies it."""
     if pack.select(default):
         return default
-    present = [env for env in ENVS if pack.select(env)]
+    present = main_envs(pack)
     return present[0] if len(present) == 1 else default
 
 

@@ -65,6 +65,7 @@ class Spec(ABC, Generic[TaskT]):
     default_pack = "classic"
     example_action: Mapping[str, Any] = {}  # for the API's reference
     runs_code = True  # in an episode
+    comes_beside: str | None = None  # the one that a pack with tasks of both is taken to be for
     report: Report | None = None
     page: str | None = None  # its `Page`, as "module:name", since that imports OpenEnv
 

@@ -1,31 +1,35 @@
 """`pr`: review a pull request with tools, and prove what you find."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from code_review_env.environments.blind.auditing import Row
-from code_review_env.environments.episodes.spec import Checked, Facts, Spec
+from code_review_env.environments.episodes.spec import Checked, Facts
+from code_review_env.environments.episodes.spec import Spec as Spec
 from code_review_env.environments.pr import audit
 from code_review_env.environments.pr.report import PullRequestReport
-from code_review_env.errors import UserError, quoted
+from code_review_env.environments.repository_tools.spec import RepositorySpec
+from code_review_env.errors import UserError as UserError
+from code_review_env.errors import quoted as quoted
 from code_review_env.graders.findings import Claim, grade_pull_request
-from code_review_env.registry import Trajectory
-from code_review_env.repositories import runtimes
+from code_review_env.registry import Trajectory as Trajectory
+from code_review_env.repositories import runtimes as runtimes
 from code_review_env.repositories.edits import tree_diff
-from code_review_env.repositories.snapshots import DamagedArchive, open_archive
-from code_review_env.sandbox import SandboxError
-from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, Tests, runner_for
+from code_review_env.repositories.snapshots import DamagedArchive
+from code_review_env.repositories.snapshots import open_archive as open_archive
+from code_review_env.sandbox import SandboxError as SandboxError
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX as REPOSITORY_SANDBOX
+from code_review_env.sandbox.runners import Tests
+from code_review_env.sandbox.runners import runner_for as runner_for
 from code_review_env.tasks import Entry, Pack
-from code_review_env.tasks.field_types import DifficultyOrAll
+from code_review_env.tasks.field_types import DifficultyOrAll as DifficultyOrAll
 from code_review_env.tasks.integrity import misfits
 from code_review_env.tasks.pull_requests import PullRequestTask
 from code_review_env.tasks.workspaces import workspace_of
 
 
-class PullRequestSpec(Spec[PullRequestTask]):
+class PullRequestSpec(RepositorySpec[PullRequestTask]):
     name, task_type = "pr", PullRequestTask
-    default_pack = "projects"
     report = PullRequestReport()
     example_action = {
         "tool": "submit",
@@ -41,44 +45,11 @@ class PullRequestSpec(Spec[PullRequestTask]):
 
         return PullRequestEnvironment
 
-    def episode_score(self, trajectory: Trajectory) -> float:
-        return float(trajectory["rewards"][-1])
-
-    def payment(self, trajectory: Trajectory) -> float:
-        return self.episode_score(trajectory)
-
     def describe(self, task: PullRequestTask) -> str:
         return f"{task.repo}: {task.title}"
 
     def facts(self, task: PullRequestTask) -> Facts:
         return Facts("bug" if task.defects else "safe")
-
-    def self_test_sandbox(self) -> None:
-        REPOSITORY_SANDBOX.self_test()
-
-    def prepare(self, pack: Pack) -> None:
-        one_of_each: dict[object, PullRequestTask] = {}
-        for task in (entry.task_as(PullRequestTask) for entry in pack.select(self.name)):
-            with _needed_by(task):
-                archive = open_archive(task.archive_file)
-            for misfit in misfits(task, archive):
-                raise UserError(f"{archive.path}: task {quoted(task.id)}: {misfit}")
-            one_of_each.setdefault((task.python, task.requirements, task.runner, task.needs), task)
-        # What is quick to find missing comes before any download.
-        for task in {(t.python, t.runner, t.needs): t for t in one_of_each.values()}.values():
-            with _needed_by(task):
-                runtimes.interpreter(task.python)
-                if task.runner != "warm":
-                    runner_for(task.runner, task.needs).self_test()
-        for task in one_of_each.values():
-            with _needed_by(task):
-                runtimes.install(task.python, task.requirements)
-
-    def baseline_episodes(
-        self, pack: Pack, difficulty: DifficultyOrAll
-    ) -> dict[str, Mapping[str, Any]]:
-        first = pack.select(self.name, difficulty)[0]
-        return {first.id: {"task_id": first.id}}
 
     def check(self, task: PullRequestTask, result: Checked) -> None:
         try:
@@ -110,15 +81,6 @@ class PullRequestSpec(Spec[PullRequestTask]):
 
     def blind_payments(self, entries: Sequence[Entry]) -> dict[str, float]:
         return audit.unfitted_payments(entries)
-
-
-@contextmanager
-def _needed_by(task: PullRequestTask) -> Iterator[None]:
-    try:
-        yield
-    except (UserError, SandboxError) as error:
-        kind = type(error) if isinstance(error, UserError) else UserError
-        raise kind(f"{error} Task {quoted(task.id)} needs it.") from None
 
 
 SPEC = PullRequestSpec()

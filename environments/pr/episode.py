@@ -1,5 +1,6 @@
 """`pr`: explore one pull request with tools, then submit one review."""
 
+from functools import partial
 from typing import Any
 
 from code_review_env.environments.episodes.base import StepOutcome
@@ -13,13 +14,7 @@ from code_review_env.environments.pr.other_places import other_places
 from code_review_env.environments.pr.prompt import MOST_STEPS, pull_request_prompt
 from code_review_env.environments.pr.tools import TOOLS, Submit
 from code_review_env.environments.repository_tools import exploring
-from code_review_env.environments.repository_tools.tools import (
-    ListFiles,
-    ReadFile,
-    RunPython,
-    RunTests,
-    Search,
-)
+from code_review_env.environments.repository_tools.spec import ready_to_play
 from code_review_env.graders.findings import (
     Claim,
     PullRequestVerdict,
@@ -28,7 +23,7 @@ from code_review_env.graders.findings import (
     review_feedback,
 )
 from code_review_env.models import Judgement, PullRequestAction, PullRequestObservation
-from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, require_layers
+from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
 from code_review_env.tasks.pull_requests import PullRequestTask
 from code_review_env.tasks.workspaces import workspace_of
 
@@ -57,25 +52,15 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
         return self._task.id
 
     def _begin(self, selection: Selection) -> None:
-        require_layers()
-        _ = REPOSITORY_SANDBOX.root  # raises now, and not mid-review, if nothing can be written
-        self._task = selection.entries[0].task_as(PullRequestTask)
+        self._task = ready_to_play(selection.entries[0], PullRequestTask, selection.pack)
         self._prompt = pull_request_prompt(self._task)
         self.verdict, self.result = None, ""
 
     def _use(self, call: Tool) -> str | StepOutcome:
         task = self._task
-        match call:
-            case ListFiles():
-                return exploring.list_files(task.tree(call.version), call)
-            case ReadFile():
-                return exploring.read_file(task.tree(call.version), call)
-            case Search():
-                return exploring.search(workspace_of(task, call.version), call)
-            case RunPython():
-                return exploring.run_python(workspace_of(task, call.version), call)
-            case RunTests():
-                return exploring.run_tests(workspace_of(task, call.version), call)
+        if isinstance(call, exploring.Look):
+            workspace = partial(workspace_of, task, call.version)
+            return exploring.look(call, partial(task.tree, call.version), workspace)
         assert isinstance(call, Submit)
         # Whatever the findings, or an error would tell that one of them is near a defect.
         REPOSITORY_SANDBOX.self_test()

@@ -2,13 +2,12 @@
 
 from code_review_env.environments.episodes.prompts import fenced
 from code_review_env.environments.episodes.text_prompt import without_tools
-from code_review_env.environments.episodes.tools import Tool
 from code_review_env.environments.pr.tools import TOOLS
+from code_review_env.environments.repository_tools.prompt import how_code_runs, tool_lines
 from code_review_env.graders.budget import REVIEW_SECONDS
 from code_review_env.graders.findings import MOST_FINDINGS, NEAR_LINES
 from code_review_env.graders.proof import RUNS
 from code_review_env.models import PullRequestObservation
-from code_review_env.repositories.workspace import BESIDE, CODE_LIMITS
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
 MOST_STEPS = 30
@@ -21,17 +20,9 @@ leaves by being incomplete. Style is not one. The visible tests pass either way.
 defect. It earns all if it is in that function and its reproducer fails because of the defect, and \
 passes once the defect is mended.
 - Every other finding lowers the reward, and the wrong verdict earns nothing."""
-_RUNNING = f"""Code runs for at most {CODE_LIMITS.cpu_seconds:g} s, {{}}. \
-Tests that begin with the line `{BESIDE}PATH` get the \
-fixtures that the test file at PATH has. A reproducer must import the code and call it. Each \
-is run {2 * RUNS} times, and all those runs share {REVIEW_SECONDS:g} s."""
-_ALONE = _RUNNING.format(
-    "with no network or subprocess, and may write only to its temporary folder"
-)
-_WITH_SUBPROCESSES = _RUNNING.format(
-    "with no network beyond its own localhost. It may start subprocesses, `python` and the "
-    "project's commands among them. What it writes is gone after the run"
-)
+_REPRODUCERS = f""" A reproducer must import the code and call it. Each is run {2 * RUNS} times, \
+and all those runs share {REVIEW_SECONDS:g} s."""
+_ALONE, _WITH_SUBPROCESSES = (how_code_runs(more) + _REPRODUCERS for more in (False, True))
 _FORMAT = """one JSON object:
 {"verdict": "approve" | "request_changes", "findings": [{"path": "...", "line": 1, \
 "comment": "...", "reproducer": "Python code"}]}"""
@@ -39,7 +30,7 @@ _ENDING = f"\n\nUnless you call tools, answer with submit's arguments as {_FORMA
 
 
 def pull_request_prompt(task: PullRequestTask) -> str:
-    tools = "\n".join(map(_tool_line, TOOLS))
+    tools = tool_lines(TOOLS)
     return (
         f"{_request(task)}\n\n"
         f"You have {MOST_STEPS} calls of these tools, and the last must be submit:\n{tools}\n"
@@ -59,11 +50,3 @@ def _request(pull: PullRequestTask | PullRequestObservation) -> str:
         f"Review this pull request to {pull.repo}.\n\n{fenced(about, 'text')}\n\n"
         f"{fenced(pull.diff, 'diff')}\n\n{_RULES}"
     )
-
-
-def _tool_line(tool: type[Tool]) -> str:
-    arguments = (
-        name if field.is_required() else f"{name}={field.default!r}"
-        for name, field in tool.model_fields.items()
-    )
-    return f"- {tool.name}({', '.join(arguments)}): {tool.description()}"

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from heapq import nlargest
 
@@ -26,6 +26,7 @@ MOST_CHARS = 16_000
 _LONGEST_LINE = 2000
 _SEARCH_SECONDS, _SEARCHED_BYTES_A_SECOND = 2, 2 << 20
 _MOST_RANKED = 200
+_TEST_FILE = re.compile(r"(^|/)test_[^/]*\.py$|_test\.py$")
 # In the sandbox and on the task's Python, since a pattern can take exponential time. Even a plain
 # one, such as `\w+_id`, takes the square of a word's length, so lines without its longest literal
 # part are passed over.
@@ -51,6 +52,24 @@ for path in {paths!r}:
             if (room := room - len(found)) < 0:
                 raise SystemExit
 """
+
+
+Look = ListFiles | ReadFile | Search | RunPython | RunTests
+
+
+def look(call: Look, tree: Callable[[], Tree], workspace: Callable[[], Workspace]) -> str:
+    """Each of the two is made only for a tool that needs it."""
+    match call:
+        case ListFiles():
+            return list_files(tree(), call)
+        case ReadFile():
+            return read_file(tree(), call)
+        case Search():
+            return search(workspace(), call)
+        case RunPython():
+            return run_python(workspace(), call)
+        case RunTests():
+            return run_tests(workspace(), call)
 
 
 def tree_path(tree: Tree, path: str) -> str:
@@ -117,7 +136,8 @@ def run_python(workspace: Workspace, call: RunPython) -> str:
 def run_tests(workspace: Workspace, call: RunTests) -> str:
     path, _, test = call.select.partition("::")
     below = set(_below(workspace.tree, path))
-    if not (files := [file for file in workspace.test_files if file in below]):
+    known = [*workspace.test_files, *filter(_TEST_FILE.search, sorted(workspace.edited))]
+    if not (files := [file for file in dict.fromkeys(known) if file in below]):
         some = ", ".join(workspace.test_files[:10]) or "none"
         raise Mistake(f"No tests are in {quoted(path)}. Test files: {some}.")
     if test and files != [tree_path(workspace.tree, path)]:

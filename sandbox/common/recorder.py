@@ -82,8 +82,13 @@ class Recorder:
             names.reverse()
         self._tests, dropped, only = tests, tests["dropped"], tests["only"]
         items[:] = [
-            i for i, name in names if name not in dropped and (only is None or name in only)
+            item
+            for item, name in names
+            if name not in dropped and item.nodeid not in dropped and (only is None or name in only)
         ]
+
+    def _told_as(self, item: Any) -> str:
+        return str(item.nodeid) if self._tests["by_case"] else _name(item)
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -106,7 +111,7 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
-        self._tell(name=_name(item), outcome="unfinished")
+        self._tell(name=self._told_as(item), outcome="unfinished")
         self._outcome, self._error, self._slept = "passed", "", 0.0
         if self._job["code"] is None:
             # Or a test's luck would hang on which others are run, and hidden.
@@ -118,7 +123,7 @@ class Recorder:
         if ending.excinfo:
             return
         self._tell(
-            name=_name(item),
+            name=self._told_as(item),
             outcome=self._outcome,
             error=self._error,
             defined_in=(definition := _definition(item, self._job["tree"])),

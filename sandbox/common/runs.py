@@ -34,6 +34,7 @@ class Tests:
     cases_seconds: float = 0  # once a test's cases have taken this long, the rest fail; 0 for never
     seed: int = 0  # of `random`, at the start of each of the repository's tests
     backwards: bool = False  # the last test first
+    by_case: bool = False  # results are by whole node ids, which `dropped` may then hold too
 
 
 class Opening(NamedTuple):
