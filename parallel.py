@@ -32,7 +32,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Ite
 
 def process_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """For work that needs Python's own time. The workers end with this process, however it ends."""
-    return _ordered(_process_pool(), function, items)
+    return _ordered(_process_pool(cores()), function, items)
 
 
 def process_map_unordered(
@@ -46,8 +46,11 @@ def process_map_unordered(
 class Workers:
     """Processes that serve several maps, and so keep what they have cached. They start on use."""
 
+    def __init__(self, count: int | None = None) -> None:
+        self.count = count or cores()
+
     def __enter__(self) -> "Workers":
-        self._pool = _process_pool()
+        self._pool = _process_pool(self.count)
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
@@ -60,8 +63,8 @@ class Workers:
             yield done.result()
 
 
-def _process_pool() -> Any:
-    return ProcessPoolExecutor(cores(), initializer=_end_with, initargs=(os.getpid(),))
+def _process_pool(count: int) -> Any:
+    return ProcessPoolExecutor(count, initializer=_end_with, initargs=(os.getpid(),))
 
 
 def _end_with(parent: int) -> None:

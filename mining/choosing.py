@@ -138,10 +138,12 @@ class _Commit:
         locked = {} if widely else locked_versions(self._tree)
         for name in map(name_of, given):
             locked.pop(name, None)
-        dates, day = {}, self._date
+        dates: dict[str, int | None] = {}
+        day = self._date
         if released > as_of:  # a pytest from before a Python can't rewrite that Python's assertions
             own = set(map(name_of, (*asked.needed, *asked.for_tests, *asked.constraints)))
             dates = dict.fromkeys((*_PYTEST_ITSELF, *sorted({*_FOR_PYTEST} - own)), released)
+            dates["atomicwrites"] = None  # which is closed, and whose older files indexes lack
         if released > day:  # few packages then had wheels, and each try takes a second
             as_of, day = as_of if widely else _start_of_year(as_of), _start_of_year(day, later=1)
         excluded: set[str] = {self._project}

@@ -49,7 +49,7 @@ def resolve(
     as_of: int,
     commit_date: int,
     excluded: Collection[str] = (),
-    dates: Mapping[str, int] = {},
+    dates: Mapping[str, int | None] = {},
     locked: Mapping[str, str] = {},
 ) -> Resolved:
     """`dates` are for single packages. A `locked` version is the newest allowed, whatever its date.
@@ -77,7 +77,7 @@ class _Attempt:
         as_of: int,
         commit_date: int,
         excluded: Collection[str],
-        dates: Mapping[str, int],
+        dates: Mapping[str, int | None],
         locked: Mapping[str, str],
     ) -> None:
         self.left_out = dict(wanted.left_out)
@@ -130,7 +130,10 @@ class _Attempt:
     def _postpone(self, name: str) -> bool:
         if (date := self._dates.get(name, self._as_of)) is None:
             return False
-        self._dates[name] = next((d for d in self._later if date < d < time.time()), None)
+        lines = (*self._needed, *self._for_tests, *self._constraints)
+        is_pinned = any(name_of(x) == name and "==" in x.partition(";")[0] for x in lines)
+        later = () if is_pinned else self._later  # only one version can be had, whatever the date
+        self._dates[name] = next((d for d in later if date < d < time.time()), None)
         return True
 
     def _lift_limit(self, name: str) -> bool:

@@ -9,10 +9,12 @@ from code_review_env.mining.project import Project
 from code_review_env.parallel import Workers, cores
 from code_review_env.sandbox.runners import WARM
 
+_SPARE_WORKERS = 2  # since some are always waiting for the package index
+
 
 class Crew:
     def __init__(self, workers: Workers) -> None:
-        self._workers, self.size = workers, cores()
+        self._workers, self.size = workers, workers.count
 
     def map_in(
         self, project: Project, function: Callable[[Project, Any], Any], items: Iterable[Any]
@@ -24,5 +26,5 @@ class Crew:
 @contextmanager
 def crew_of(cluster: str | None) -> Iterator[Crew]:
     WARM.self_test()
-    with Workers() as workers:
+    with Workers(cores() + min(cores(), _SPARE_WORKERS)) as workers:
         yield Crew(workers)
