@@ -1,5 +1,6 @@
 """Figures and other people's text, as they are printed."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -32,3 +33,11 @@ def rate(figures: Mapping[str, Any]) -> str:
     if not figures["of"]:
         return _ABSENT
     return f"{percent(figures['rate'])} ({figures['count']} of {figures['of']})"
+
+
+_URL = re.compile(r"(?P<scheme>\w+://)(?:[^/\s]*@)?(?P<place>[^\s?#]*)\S*")
+
+
+def without_secrets(text: str) -> str:
+    """A URL may carry a password or a key, before its host or in its query."""
+    return _URL.sub(r"\g<scheme>\g<place>", text)

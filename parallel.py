@@ -47,10 +47,10 @@ class Workers:
     """Processes that serve several maps, and so keep what they have cached. They start on use."""
 
     def __init__(self, count: int | None = None) -> None:
-        self.count = count or cores()
+        self.size = count or cores()
 
     def __enter__(self) -> "Workers":
-        self._pool = _process_pool(self.count)
+        self._pool = _process_pool(self.size)
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:

@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 
 DIFFICULTIES = ("easy", "medium", "hard", "all")
 SPLITS = ("train", "validation", "test")
-PACK_HELP = "a built-in pack's name, or a path"
+PACK_HELP = "a built-in pack's name, a path, or a URL such as s3://"
 
 
 def add_command(
@@ -41,3 +41,15 @@ def progress(
 
     interval = 0.1 if sys.stderr.isatty() else 10
     return tqdm(items, title, total, unit=f" {unit}", mininterval=interval)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)
+
+
+def add_cluster(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cluster", metavar="ADDRESS", help="work on this Dask scheduler's workers"
+    )

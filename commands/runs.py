@@ -116,7 +116,8 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
     from code_review_env.evaluation.agents import Agent, ModelAgent
     from code_review_env.evaluation.outside_agent import CommandAgent
     from code_review_env.evaluation.rules import RuleAgent
-    from code_review_env.evaluation.runner import Evaluation, without_secrets
+    from code_review_env.evaluation.runner import Evaluation
+    from code_review_env.formatting import without_secrets
 
     async def record(player: Agent | CommandAgent, **about_agent: Any) -> None:
         flags = ("agent", "env", "split", "difficulty", "limit", "samples", "seed", "origin")

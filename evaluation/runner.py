@@ -1,7 +1,6 @@
 """Plays an agent over a pack, many episodes at once, and records each as it ends."""
 
 import asyncio
-import re
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -21,19 +20,13 @@ from code_review_env.evaluation.playthrough import Playthrough
 from code_review_env.evaluation.recording import appending
 from code_review_env.evaluation.runs import Episode, Run, RunSettings
 from code_review_env.evaluation.tool_calling import play_with_tools
-from code_review_env.formatting import printable
+from code_review_env.formatting import printable, without_secrets
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
 from code_review_env.tasks import Library, Pack
 
 # With this many lost in a row, the endpoint is down or the key is wrong.
 MOST_LOST_IN_A_ROW = 50
-_URL = re.compile(r"(?P<scheme>\w+://)(?:[^/\s]*@)?(?P<place>[^\s?#]*)\S*")
-
-
-def without_secrets(text: str) -> str:
-    """A URL may carry a password or a key, before its host or in its query."""
-    return _URL.sub(r"\g<scheme>\g<place>", text)
 
 
 class Evaluation:

@@ -30,7 +30,6 @@ _OLDEST_MINOR = 8
 _FIRST_YEAR = 2011  # 3.N came out N years after it, from 3.8 on
 _PYTEST_ITSELF = ("pytest", "pluggy", "py")
 _FOR_PYTEST = (
-    "atomicwrites",
     "attrs",
     "more-itertools",
     "packaging",

@@ -37,7 +37,8 @@ class Rehearsal:
     ) -> None:
         self.project, self._base, self._mended = project, base, mended
         self._fixed_paths = tuple(sorted(fixed_paths))
-        self._tests = Tests(files_of(only), only, (), _TEST_SECONDS, by_case=True)
+        self.files = files_of(only)
+        self._tests = Tests(self.files, only, (), _TEST_SECONDS, by_case=True)
 
     @cached_property
     def with_the_fix(self) -> Workspace:

@@ -60,13 +60,21 @@ class History:
         self._read = lru_cache(maxsize=4096)(self._read_object)
 
     def git(self, *arguments: str, given: str = "") -> str:
-        command = [*self._command, *arguments]
-        done = subprocess.run(
-            command, input=given.encode(), capture_output=True, env=self._environment
-        )
-        if done.returncode:
-            raise Unusable(f"git can't read it: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout.decode(errors="replace")
+        return self._output(*arguments, given=given).decode(errors="replace")
+
+    def packed(self, tips: Sequence[str]) -> bytes:
+        """The id of HEAD on a line, and then a pack of all that leads to those commits."""
+        options = ("--revs", "--stdout", "--quiet", "--missing=allow-any")
+        objects = self._output("pack-objects", *options, given="".join(f"{t}\n" for t in tips))
+        return self._output("rev-parse", "HEAD") + objects
+
+    def commit(self, sha: str) -> Commit | None:
+        """Any, on the main line or not."""
+        if not self.git("rev-list", "--max-count=1", "--ignore-missing", f"{sha}^{{commit}}", "--"):
+            return None
+        ((sha, parents, date, message),) = self._log("--max-count=1", sha)
+        number = self.git("rev-list", "--first-parent", "--count", sha, "--")
+        return Commit(sha, tuple(parents.split()), int(date), int(number), message)
 
     def commits(self, count: int | None) -> list[Commit]:
         """The newest of the main line, oldest first. A merge stands for the branch that it took."""
@@ -139,6 +147,15 @@ class History:
             self._objects.communicate()
             self._objects = None
 
+    def _output(self, *arguments: str, given: str = "") -> bytes:
+        command = [*self._command, *arguments]
+        done = subprocess.run(
+            command, input=given.encode(), capture_output=True, env=self._environment
+        )
+        if done.returncode:
+            raise Unusable(f"git can't read it: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
     def _log(self, *selection: str) -> list[list[str]]:
         fields = self.git("rev-list", "--format=%x00%H%x00%P%x00%ct%x00%B%x00", *selection, "--")
         parts = fields.split("\0")
@@ -197,13 +214,17 @@ def history_of(folder: Path) -> History:
     return _open.history_of(folder)
 
 
+def is_remote(source: str) -> bool:
+    return bool(_URL.match(source))
+
+
 def shown_source(source: str) -> str:
     return _CREDENTIALS.sub("", source)
 
 
 def name_of(source: str) -> str:
     """The last part of its path or URL that says anything."""
-    place = source.partition("?")[0] if _URL.match(source) else os.path.abspath(source)
+    place = source.partition("?")[0] if is_remote(source) else os.path.abspath(source)
     parts = [part.removesuffix(".git") for part in re.split(r"[/:]", place)]
     last = next((part for part in reversed(parts) if part), "")
     return re.sub(r"[^A-Za-z0-9_.-]+", "-", last).strip(".-")[:80] or "repository"
@@ -214,7 +235,7 @@ def local_copy(source: str) -> Iterator[Path]:
     """The folder of a whole repository, which for a URL is a clone that lasts as long as this."""
     try:
         with tempfile.TemporaryDirectory() as clone:
-            folder = _cloned(source, clone) if _URL.match(source) else Path(source).expanduser()
+            folder = _cloned(source, clone) if is_remote(source) else Path(source).expanduser()
             _require_whole(folder := folder.resolve())
             with closing(history_of(folder)):
                 yield folder
@@ -228,7 +249,7 @@ def local_copy(source: str) -> Iterator[Path]:
 
 def _cloned(url: str, folder: str) -> Path:
     done = subprocess.run(
-        ["git", "clone", "--bare", "--quiet", "--single-branch", "--", url, folder],
+        ["git", "clone", "--bare", "--quiet", "--", url, folder],
         capture_output=True,
         env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
     )

@@ -17,7 +17,7 @@ from code_review_env.mining.project import Project
 from code_review_env.mining.reach import Piece, Reach
 from code_review_env.mining.settings import RepositorySettings
 from code_review_env.mining.surveying import Pilot
-from code_review_env.mining.workers import Crew
+from code_review_env.mining.workers import Mapper
 
 # Takes results as they come, what they are, how many there will be, and a title.
 Progress = Callable[[Iterable[Any], str, int, str], Iterable[Any]]
@@ -29,11 +29,11 @@ class Learner:
         project: Project,
         commits: Sequence[Commit],
         journal: Journal,
-        workers: Crew,
+        mapper: Mapper,
         progress: Progress,
     ) -> None:
         self._unsurveyed, self._commits, self._journal = project, commits, journal
-        self._workers, self._progress = workers, progress
+        self._map, self._progress = mapper, progress
         self.failed: dict[str, str] = {}  # unexpected errors, by commit
         self.layout = project.layout(project.history.tree(commits[-1].sha))
         # In the keys of facts that other settings could change.
@@ -84,7 +84,7 @@ class Learner:
         """Gives each key when it is done. A failure stays out of the journal, to be tried again."""
         if left := {job.key: job for job in wanted if job.key not in self._journal.entries}:
             attempt = partial(jobs.attempt, work)
-            results = self._workers.map_in(project or self._project, attempt, left.values())
+            results = self._map(project or self._project, attempt, left.values())
             title = f"{self._unsurveyed.name}: {what}"
             for key, value, error in self._progress(results, unit, len(left), title):
                 if error:

@@ -95,5 +95,5 @@ def _mine_one(
     if pack.tasks_of(name):
         open_archive(archive_path(pack.folder, name))  # no work goes into a damaged pack
     project = replace(project, name=name)
-    learner = Learner(project, commits, journal, crew, progress)
+    learner = Learner(project, commits, journal, crew.mapper(history), progress)
     Harvest(pack, project, commits, journal, learner, scope, turn).run(outcome)

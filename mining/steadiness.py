@@ -31,6 +31,7 @@ _CONSTANT = re.compile(r"(?m)^(\w+) = .*")
 _NUMBER = re.compile(r"(?<![\w.])(\d{4}|\d{10})(?!\d)")
 
 _steady: LRUCache[str, bool] = LRUCache(1 << 14)  # by a test's text, so that it is repeated once
+_noting = threading.Lock()
 
 
 def unsteady_tests(workspace: Workspace, first: Result, cases_seconds: float = 0) -> set[str]:
@@ -62,7 +63,8 @@ def unsteady_tests(workspace: Workspace, first: Result, cases_seconds: float = 0
         if left := suspects.keys() - unsteady:
             again = replace(steady, targets=files, only=left, seed=seed)
             unsteady |= differing(workspace.run_tests(again, among=files))
-    _steady.update((text, True) for name, text in suspects.items() if name not in unsteady)
+    with _noting:
+        _steady.update((text, True) for name, text in suspects.items() if name not in unsteady)
     return unsteady
 
 

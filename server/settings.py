@@ -22,9 +22,10 @@ PREFIX = "CODE_REVIEW_ENV_"
 def _split_paths(value: object) -> object:
     if not isinstance(value, str):
         return value
-    return [
-        path.strip() for path in value.replace(",", os.pathsep).split(os.pathsep) if path.strip()
-    ]
+    # A URL has colons of its own, so it ends only at a comma or at the next URL.
+    apart = re.escape(os.pathsep)
+    places = re.findall(rf"\s*\w[\w+.-]*://(?:(?!{apart}\w+://)[^,])*|[^,{apart}]+", value)
+    return [place.strip() for place in places if place.strip()]
 
 
 def _origins(value: Any) -> list[str]:

@@ -6,8 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from code_review_env.errors import NotFound, quoted, unknown
-from code_review_env.tasks.loading import PackError, index_pack, is_pack_file, load_pack
+from code_review_env.tasks.loading import (
+    PackError,
+    index_pack,
+    is_pack_file,
+    load_pack,
+    pack_name,
+    read_entries,
+)
 from code_review_env.tasks.pack import Entry, Pack
+from code_review_env.tasks.remote import fetched, is_url
 
 BUILT_IN = ("classic", "synth", "projects")
 # Users had packs before these were built in, and a user's pack of such a name still wins.
@@ -28,14 +36,14 @@ def _built_in(name: str) -> Pack:
     return _loaded[name]
 
 
-def open_pack(name_or_path: str | os.PathLike[str]) -> Pack:
-    """A built-in pack by name, or the pack at a path. Never give it a client's input."""
+def open_pack(name_or_path: str | os.PathLike[str], to_play: bool = True) -> Pack:
+    """A built-in pack by name, or the pack at a path or URL. Never give it a client's input."""
     if name_or_path in BUILT_IN and not _is_a_users_folder(str(name_or_path)):
         return _built_in(str(name_or_path))
-    path = Path(name_or_path).expanduser()
+    path = fetched(str(name_or_path)) if is_url(name_or_path) else Path(name_or_path).expanduser()
     if not path.exists():
         raise PackError(f"{path}: no such file or folder. Built in: {', '.join(BUILT_IN)}.")
-    return load_pack(path)
+    return load_pack(path) if to_play else Pack(pack_name(path), read_entries(path))
 
 
 def _is_a_users_folder(name: str) -> bool:

@@ -1,7 +1,6 @@
 """`pr` in the playground. A visitor explores without using steps, and only submits for good."""
 
 import posixpath
-import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, Literal
@@ -9,9 +8,10 @@ from typing import Any, Literal
 from code_review_env.environments.episodes.base import MISTAKE
 from code_review_env.environments.episodes.page import Draft, Episode, Page
 from code_review_env.environments.pr.tools import Submit
-from code_review_env.environments.pr.trial import ending_of, outlook
+from code_review_env.environments.pr.trial import outlook
 from code_review_env.environments.refusals import checked
 from code_review_env.environments.repository_tools.exploring import tree_path
+from code_review_env.environments.repository_tools.showing import matches_in, run_shown
 from code_review_env.environments.repository_tools.tools import RunPython, RunTests, Search
 from code_review_env.errors import NotFound, UserError, quoted
 from code_review_env.graders import findings
@@ -20,10 +20,7 @@ from code_review_env.repositories.edits import changed_lines, is_binary
 from code_review_env.tasks.origins import REAL
 from code_review_env.tasks.pull_requests import MOST_DEFECTS, PullRequestTask
 
-_MATCH = re.compile(r"(.+?):(\d+): (.*)")
-_CUT = re.compile(r"\[Cut\. [^][]*\]$")  # with advice about tools, which a visitor doesn't have
 _VERSIONS: tuple[Literal["base", "head"], ...] = ("base", "head")
-_RULER = re.compile(r"(?m)^([=_-])\1{3,}( .* )\1{4,}$")  # pytest's, which is wider than a phone
 
 
 class PullRequestPage(Page):
@@ -71,11 +68,8 @@ class PullRequestPage(Page):
             no_tests = "This repository has no tests that can run here."
             raise UserError(no_tests if name == "tests" else outputs[0].removeprefix(MISTAKE))
         if name == "matches":
-            lines = outputs[0].split("\n")
-            matches = (_MATCH.fullmatch(_CUT.sub("…", line)) for line in lines)
-            found = [match.groups() for match in matches if match]
-            return {"found": found, "has_more": bool(_CUT.match(lines[-1]))}
-        shown = [(_RULER.sub(r"\1\1\2\1\1", text), ending_of(text)) for text in outputs]
+            return matches_in(outputs[0])
+        shown = list(map(run_shown, outputs))
         if name == "tests":
             return {"outputs": shown}
         return {"outputs": shown, "outlook": outlook(_task(episode), asked["code"], *outputs)}

@@ -6,8 +6,8 @@ Nothing here looks at the mend, so it tells nothing of whether there is a defect
 import re
 from dataclasses import replace
 from enum import StrEnum
-from typing import Literal
 
+from code_review_env.environments.repository_tools.showing import ending_of
 from code_review_env.repositories.workspace import bytecode_in
 from code_review_env.tasks.pull_requests import PullRequestTask
 from code_review_env.tasks.workspaces import workspace_of
@@ -36,13 +36,6 @@ class Outlook(StrEnum):
         "It passes on neither. Base may only lack the new code: check that on head it fails "
         "because of what the imported code does. Reading the source can't prove a defect."
     )
-
-
-def ending_of(output: str) -> Literal["passes", "fails", "skips"]:
-    last_line = output.rpartition("\n")[2]
-    if last_line.startswith(("[It neither passed", "[No test ran")):
-        return "skips"
-    return "passes" if last_line == "[It passed.]" else "fails"
 
 
 def outlook(task: PullRequestTask, code: str, on_base: str, on_head: str) -> Outlook:

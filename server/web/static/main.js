@@ -6,7 +6,7 @@ import * as records from "./records.js";
 import { ask, pageUrl } from "./server.js";
 import { resume, Tab } from "./tab.js";
 
-const OURS = /^(env|pack|difficulty|task|task_id|split|index|seed|like|at|tab|q|page)$/i;
+const OURS = /^(env|pack|difficulty|task|task_id|split|index|seed|like|at|tab|q|page|origin)$/i;
 const PLACE = ["view", "file", "version", "line", "search"]; // what is on view within an episode
 const PACK_CHANGED = 409;
 const theme = document.documentElement.dataset.theme;
