@@ -17,8 +17,6 @@ from code_review_env.mining.witnesses import definition_of
 from code_review_env.repositories.edits import undone
 from code_review_env.repositories.workspace import BESIDE
 
-KNOWN_BUG = "has a bug that a later commit fixed, and that can't be set apart"
-
 
 def with_real_defects(
     project: Project, commit: Commit, change: Change, traces: Sequence[Trace]
@@ -34,7 +32,7 @@ def with_real_defects(
     for stage in stages(project, commit, change, beside):
         if tried := _on_one_runtime(stage, commit, faults):
             return tried
-    raise Skip(KNOWN_BUG)
+    raise Skip("has a real bug, but no test that passes here")
 
 
 def _on_one_runtime(stage: Stage, commit: Commit, faults: Sequence[Fault]) -> Tried | None:
@@ -48,7 +46,7 @@ def _on_one_runtime(stage: Stage, commit: Commit, faults: Sequence[Fault]) -> Tr
     failing = {test.name for test in as_made.failures} | fatal | also_fatal
     # If its own tests ask for the behaviour, the change was meant, and was later taken back.
     if any(test.name not in failing | unsteady for test in once_mended.failures):
-        raise Skip(KNOWN_BUG)
+        raise Skip("has tests that ask for what a later commit took back")
     telling = [test for test in passing(once_mended) if test.name in failing | unsteady]
     hidden = filter(None, (definition_of(change.head, test) for test in telling))
     base, head = with_tests_hidden(change, list(hidden))
@@ -56,6 +54,6 @@ def _on_one_runtime(stage: Stage, commit: Commit, faults: Sequence[Fault]) -> Tr
     if (telling or failing) and any(run_suite(mended, code)[0].failed for code in ({}, faulty)):
         raise Skip("has tests that need those which would be hidden")
     if not (real := proved(base, mended, faults)):
-        raise Skip(KNOWN_BUG)
+        raise Skip("has a real bug that its diff doesn't lead to, or its fix's test doesn't prove")
     ground = Ground.of(stage.project.history, commit, base, mended)
     return Tried(ground=ground, difficulty=change.difficulty, real=real)

@@ -27,7 +27,6 @@ _LEAST_UNKNOWN_SECONDS, _MOST_UNKNOWN_SECONDS = 1 / 32, 1 / 8  # what such a tes
 _MOST_FILES = 4  # beside the commit's own, since each must be imported and collected many times
 _BYSTANDERS = 10  # tests that don't reach the change, so that some are left when others are hidden
 _WORD = re.compile(r"[A-Za-z_]\w+")
-_MAYBE_A_MODULE = re.compile(rb"\b\w*test\w*", re.IGNORECASE)
 _AFFIXES = re.compile(r"^_*(unit)?tests?_?|_tests?$|^_+")
 
 
@@ -243,7 +242,7 @@ def _test_modules(tree: Tree, path: str) -> frozenset[bytes]:
         rb"(?m)^[ \t]*(?:(?:from \S+ )?import |pytest_plugins\b.*?= *)(?:[(\[][^)\]]*|.*)",
         tree[path],
     )
-    return frozenset(_MAYBE_A_MODULE.findall(b"\n".join(statements)))
+    return frozenset(re.findall(rb"\w+", b"\n".join(statements)))
 
 
 @cached(LRUCache(4096), key=lambda tree, path: tree.ids[path], lock=threading.Lock())

@@ -9,7 +9,7 @@ from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.planting import with_planted_defects
 from code_review_env.mining.porting import overlap
 from code_review_env.mining.project import Project
-from code_review_env.mining.real_bugs import KNOWN_BUG, with_real_defects
+from code_review_env.mining.real_bugs import with_real_defects
 from code_review_env.mining.recipes import Mined, mined_from
 from code_review_env.tasks.pull_requests import MOST_DEFECTS
 
@@ -31,7 +31,7 @@ def _tried(project: Project, commit: Commit, traces: Sequence[Trace]) -> Tried:
 
     if not (proven := [trace for trace in fitting if trace.witness]):
         if not are_all:
-            raise Skip(KNOWN_BUG)
+            raise Skip("has a bug that a later commit fixed, and that can't be set apart")
         return with_planted_defects(project, commit, change(fitting))
     if fitting != proven:  # a fix that no test bears out may not suit this commit
         with suppress(Skip):

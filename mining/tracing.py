@@ -95,17 +95,21 @@ class _Search:
         All its runs are on that one, or a package's change could pass for a commit's.
         """
         is_worth_a_run = self._writers or self._claim == Claim.STATED
-        for witness in islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0):
-            for running in self._runtimes():
-                self._running = running
+        witnesses = list(islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0))
+        for running in self._runtimes() if witnesses else ():
+            self._running, works = running, False
+            for witness in witnesses:
                 before = self._at(self._earlier[-1].sha, witness)
-                if before.passed:
+                if not (before.passed or self._at(self._commit.sha, witness).passed):
+                    if works:
+                        continue
                     break
+                works = True
                 # A test that can't even import what it needs is of a new feature.
-                is_collected = all(test.error != "CollectError" for test in before.failures)
-                if self._at(self._commit.sha, witness).passed:
-                    yield from [witness] if before.failures and is_collected else []
-                    break
+                if before.failures and all(t.error != "CollectError" for t in before.failures):
+                    yield witness
+            if works:
+                return
 
     def _runtimes(self) -> Iterator[Project]:
         """First the one that is already there, since to resolve another takes seconds."""
