@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from code_review_env.commands import mining, packs, play, runs
+from code_review_env.commands import mining, packs, play, runs, vetting
 from code_review_env.errors import UserError
 
 
@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         prog="code-review-env", description="Train and evaluate language models at code review."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for group in (play, mining, packs, runs):
+    for group in (play, mining, packs, runs, vetting):
         group.add_commands(commands)
     arguments = parser.parse_args(argv)
     run(arguments.command, arguments)

@@ -127,6 +127,9 @@ class JudgedFinding(BaseModel, frozen=True):
     loose: bool = Field(
         default=False, description="Whether it is proved by code that accepts a wrong value too"
     )
+    disputed: bool = Field(
+        default=False, description="Whether it may show a bug that the labels lack"
+    )
 
 
 class OtherPlace(BaseModel, frozen=True):
@@ -165,7 +168,8 @@ class PullRequestObservation(EpisodeObservation):
     result: str = Field(description="The last tool's output")
     steps_left: int
     review: dict[str, int] | None = Field(
-        default=None, description="Once done, the counts: defects, findings, located, proved, loose"
+        default=None,
+        description="Once done, the counts: defects, findings, located, proved, loose, disputed",
     )
     judgement: Judgement | None = None
 

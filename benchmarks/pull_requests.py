@@ -23,7 +23,7 @@ from cold import ColdPython
 from harness import chosen_parts, footprint, seconds
 
 from code_review_env.graders.budget import Budget
-from code_review_env.graders.proof import Attempt, Proof, prove, settle
+from code_review_env.graders.proof import Attempt, Proof, prove
 from code_review_env.parallel import thread_map
 from code_review_env.repositories.workspace import BESIDE
 from code_review_env.tasks import open_pack

@@ -13,6 +13,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--port", type=int, help="default: PORT, or 7860")
     parser.add_argument("--pack", action="append", metavar="PATH", help="load it too; repeatable")
     parser.add_argument("--env", type=str.lower, choices=ENVS, help="what a bare reset plays")
+    parser.add_argument(
+        "--disputes", metavar="FILE", help="append disputed findings to it, for vet"
+    )
 
     add_episode_filters(add_command(commands, "demo", demo))
 
@@ -26,7 +29,12 @@ def serve(arguments: argparse.Namespace) -> int:
     """Run the server."""
     from code_review_env.server.settings import Settings
 
-    settings = Settings.load(host=arguments.host, port=arguments.port, default=arguments.env)
+    settings = Settings.load(
+        host=arguments.host,
+        port=arguments.port,
+        default=arguments.env,
+        disputes=getattr(arguments, "disputes", None),
+    )
     packs = tuple(dict.fromkeys([*settings.packs, *(arguments.pack or ())]))
 
     from code_review_env.server import running

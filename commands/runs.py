@@ -1,4 +1,4 @@
-"""`eval` and `report`."""
+"""`eval`, `report` and `export`."""
 
 import argparse
 import json
@@ -14,12 +14,12 @@ from code_review_env.errors import UserError
 if TYPE_CHECKING:
     from code_review_env.tasks import Pack
 
-_SAMPLING_TEMPERATURE = 0.8
+SAMPLING_TEMPERATURE = 0.8
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "eval", eval_)
-    add, count = parser.add_argument, _at_least(1, int)
+    add, count = parser.add_argument, at_least(1, int)
     add("pack", help=PACK_HELP)
     add("--out", type=Path, required=True, metavar="RUN.jsonl", help="goes on if it exists")
     add("--agent", type=str.lower, choices=("model", "rules"), default="model")
@@ -49,12 +49,12 @@ def add_commands(commands: Any) -> None:
     add("--base-url", help="default: API_BASE_URL, or Hugging Face's router")
     add(
         "--temperature",
-        type=_at_least(0, float),
-        help=f"default: 0, or {_SAMPLING_TEMPERATURE} with several samples",
+        type=at_least(0, float),
+        help=f"default: 0, or {SAMPLING_TEMPERATURE} with several samples",
     )
     add_max_tokens(model)
-    add("--extra-body", type=_json_object, metavar="JSON", help="more fields for each request")
-    add("--retries", type=_at_least(0, int), default=5, help="for one call (default: 5)")
+    add("--extra-body", type=json_object, metavar="JSON", help="more fields for each request")
+    add("--retries", type=at_least(0, int), default=5, help="for one call (default: 5)")
     add(
         "--timeout",
         type=count,
@@ -76,6 +76,13 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, not a table")
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a page with plots")
 
+    parser = add_command(commands, "export", export)
+    parser.add_argument("runs", type=Path, nargs="+", metavar="RUN")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="JSON lines")
+    parser.add_argument(
+        "--min-reward", type=at_least(0, float), default=0, metavar="X", help="default: all"
+    )
+
 
 def add_max_tokens(parser: Any) -> None:
     """Unless it is given, `is_default_limit` is true, and the tasks may call for more."""
@@ -85,7 +92,7 @@ def add_max_tokens(parser: Any) -> None:
             namespace.max_tokens, namespace.is_default_limit = value, False
 
     about = "for one answer (default: 1024, or 4096 with pr tasks)"
-    count = _at_least(1, int)
+    count = at_least(1, int)
     parser.add_argument("--max-tokens", type=count, default=1024, action=Given, help=about)
     parser.set_defaults(is_default_limit=True)
 
@@ -133,7 +140,7 @@ async def _evaluate(arguments: argparse.Namespace) -> None:
         return await record(RuleAgent(), model="rules")
     sampling = {f: getattr(arguments, f) for f in ("temperature", "max_tokens", "extra_body")}
     if arguments.temperature is None:
-        sampling["temperature"] = _SAMPLING_TEMPERATURE if arguments.samples > 1 else 0.0
+        sampling["temperature"] = SAMPLING_TEMPERATURE if arguments.samples > 1 else 0.0
     if arguments.is_default_limit:
         sampling["max_tokens"] = _default_max_tokens(arguments, pack)
     agent = ModelAgent(
@@ -196,7 +203,23 @@ def report(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float]:
+def export(arguments: argparse.Namespace) -> int:
+    """Write episodes as chat messages with their tools, for supervised fine-tuning."""
+    from code_review_env.evaluation.export import conversations
+    from code_review_env.evaluation.runs import header_of, read_run
+    from code_review_env.tasks.files import write_lines
+
+    if header_of(arguments.out):
+        raise UserError(f"{arguments.out} is a run. Give --out another name.")
+    runs = [read_run(path) for path in arguments.runs]
+    if not (rows := [row for run in runs for row in conversations(run, arguments.min_reward)]):
+        raise UserError(f"No episode has a reward of {arguments.min_reward:g} or more.")
+    write_lines(arguments.out, (json.dumps(row).encode() for row in rows))
+    print(f"Wrote {len(rows)} conversation{'s' * (len(rows) != 1)} to {arguments.out}")
+    return 0
+
+
+def at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float]:
     def number(text: str) -> float:
         if not least <= (value := kind(text)) < math.inf:
             raise argparse.ArgumentTypeError(f"must be a number from {least} up")
@@ -205,7 +228,7 @@ def _at_least(least: int, kind: Callable[[str], float]) -> Callable[[str], float
     return number
 
 
-def _json_object(text: str) -> dict[str, Any]:
+def json_object(text: str) -> dict[str, Any]:
     try:
         if isinstance(fields := json.loads(text), dict):
             return fields

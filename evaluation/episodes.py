@@ -31,8 +31,8 @@ class Env(Protocol):
 class LocalEnv:
     """The client's interface, on an environment in this process."""
 
-    def __init__(self, library: Library | None = None) -> None:
-        self._environment = CodeReviewEnvironment(library)
+    def __init__(self, library: Library | None = None, environment: Any = None) -> None:
+        self._environment = environment or CodeReviewEnvironment(library)
 
     async def reset(self, **options: Any) -> StepResult[AnyObservation]:
         return _result(self._environment.reset(**options))

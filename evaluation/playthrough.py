@@ -22,9 +22,9 @@ _KEPT_IN_STEPS = {"prompt", "feedback", "metadata", "reward"}
 class Playthrough:
     """For one task at a time. A method that steps raises whatever the environment does."""
 
-    def __init__(self, env: Env, first: AnyObservation) -> None:
+    def __init__(self, env: Env, first: AnyObservation, rules: Any = None) -> None:
         self._env, self.seen = env, first
-        self.rules = spec_of(first.env).environment_type
+        self.rules = rules or spec_of(first.env).environment_type
         self.steps: list[Step] = []
         self.transcript: list[Message] = []
         self.ending: Ending | None = None

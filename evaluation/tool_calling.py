@@ -24,7 +24,7 @@ _BROKEN_TURNS: dict[str, tuple[Slip, str]] = {
 
 
 async def play_with_tools(agent: ModelAgent, game: Playthrough) -> None:
-    tools = [_declaration(tool) for tool in game.rules.tools]
+    tools = [declaration(tool) for tool in game.rules.tools]
     history: list[dict[str, Any]] = [{"role": "user", "content": game.begin_with_tools()}]
     idle_turns, counts = 0, TokenCounts()
     while not game.ending:
@@ -64,7 +64,7 @@ async def _answer_to_text(reply: Reply, game: Playthrough) -> str:
     return message.content
 
 
-def _declaration(tool: type[Tool]) -> dict[str, Any]:
+def declaration(tool: type[Tool]) -> dict[str, Any]:
     about = {"name": tool.name, "description": tool.description()}
     return {"type": "function", "function": about | {"parameters": tool.input_schema()}}
 

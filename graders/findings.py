@@ -1,12 +1,13 @@
 """The reward for the review of a pull request, and the words that explain it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Literal, NamedTuple
 
 from code_review_env.graders.budget import Budget
-from code_review_env.graders.proof import Attempt, Proof, settle
+from code_review_env.graders.disputes import Doubt
+from code_review_env.graders.proof import Attempt, Proof
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks.pull_requests import Defect, PullRequestTask
 from code_review_env.tasks.workspaces import workspace_of
@@ -21,9 +22,13 @@ ORIGINS = {
     "regression": "a real regression, which a later commit fixed",
     "introduced": "a real bug in new code, which a later commit fixed",
     "found": "a real bug, which a reviewer showed",
-    "injected": "a small change within the commit's lines",
-    "omitted": "a part of the commit that was left out",
+    "injected": "a planted bug: one of the commit's lines was changed",
+    "omitted": "a planted bug: a part of the commit was left out",
 }
+_DISPUTED = (
+    "It was not confirmed: its reproducer runs the change, and fails even with every known defect "
+    "mended. It may show a real bug that the labels lack."
+)
 _LOOSE = " But it also passes if the function returns another wrong value, which costs no credit."
 
 
@@ -52,6 +57,7 @@ class Judged(NamedTuple):
     defect: int | None  # the index of the one that it is paid for
     match: Match
     why: str
+    is_disputed: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,7 @@ class PullRequestVerdict:
             "located": sum(finding.match.located for finding in self.findings),
             "proved": sum(finding.match.proof == Proof.PROVED for finding in self.findings),
             "loose": sum(finding.match.is_loose for finding in self.findings),
+            "disputed": sum(finding.is_disputed for finding in self.findings),
         }
 
 
@@ -85,13 +92,19 @@ def grade_pull_request(
 ) -> PullRequestVerdict:
     if decision != "request_changes":
         return PullRequestVerdict(decision, task.defects)
-    matches = _matches(task, claims)
-    paid = _best_pairs(matches, len(task.defects))
+    budget, attempts = Budget(), _attempts(task, claims)
+    budget.spend_on([attempt.proving() for attempt in attempts.values()])
+    paid = _best_pairs(_matches(task, claims, attempts), len(task.defects))
+    # These change no reward, so they get only the time that the proofs leave.
+    disputed = _disputed(task, [c for n, c in enumerate(claims) if n not in paid], budget)
+    budget.spend_on([attempt.trying_the_third_tree() for attempt in attempts.values()])
     judged = [
         Judged(claim, paid[n], row[paid[n]], _why_paid(row[paid[n]], paid[n]))
         if n in paid
+        else Judged(claim, None, Match(), _DISPUTED, True)
+        if claim.reproducer in disputed
         else Judged(claim, None, Match(), _why_unpaid(row))
-        for n, (claim, row) in enumerate(zip(claims, matches))
+        for n, (claim, row) in enumerate(zip(claims, _matches(task, claims, attempts)))
     ]
     return PullRequestVerdict(decision, task.defects, judged)
 
@@ -104,17 +117,32 @@ def mend_of(task: PullRequestTask) -> str:
     return tree_diff(task.tree("head"), task.tree("mended"))
 
 
-def _matches(task: PullRequestTask, claims: Sequence[Claim]) -> list[list[Match]]:
-    """For each claim and defect. The order of the claims has no say in which are tried first."""
+def _attempts(task: PullRequestTask, claims: Sequence[Claim]) -> dict[tuple[str, int], Attempt]:
+    """By reproducer and defect. The order of the claims has no say in which are tried first."""
     defects = list(enumerate(task.defects))
     tried = {(c.reproducer, n) for c in claims for n, d in defects if _is_worth_trying(c, d)}
-    attempts = {
+    return {
         (code, n): Attempt(
             workspace_of(task, "head"), task.tree("mended"), task.defects[n].edits, code
         )
         for code, n in sorted(tried)
     }
-    settle(list(attempts.values()), Budget())
+
+
+def _disputed(task: PullRequestTask, unpaid: Sequence[Claim], budget: Budget) -> set[str]:
+    doubts = {
+        code: Doubt(workspace_of(task, "head"), task.tree("base"), task.tree("mended"), code)
+        for code in sorted({claim.reproducer for claim in unpaid if claim.reproducer.strip()})
+    }
+    budget.spend_on([doubt.testing() for doubt in doubts.values()])
+    return {code for code, doubt in doubts.items() if doubt.is_a_dispute}
+
+
+def _matches(
+    task: PullRequestTask, claims: Sequence[Claim], attempts: Mapping[tuple[str, int], Attempt]
+) -> list[list[Match]]:
+    """For each claim and defect."""
+    defects = list(enumerate(task.defects))
 
     def match(claim: Claim, n: int, defect: Defect) -> Match:
         if not _is_worth_trying(claim, defect):
@@ -162,11 +190,12 @@ def _why_unpaid(row: Sequence[Match]) -> str:
 
 def _feedback_lines(task: PullRequestTask, verdict: PullRequestVerdict) -> Iterator[str]:
     count = len(task.defects)
-    truth = f"has {count} defect{'s' * (count > 1)}" if count else "is sound"
+    clean = "has no known defect" if verdict.counts["disputed"] else "is sound"
+    truth = f"has {count} defect{'s' * (count > 1)}" if count else clean
     did = {"approve": "You approved", "request_changes": "You requested changes"}
     opening = did.get(verdict.decision or "", "No review was submitted")
     yield f"{opening}, and the pull request {truth}. Reward: {verdict.reward:.2f}."
-    for number, (claim, _, match, why) in enumerate(verdict.findings, 1):
+    for number, (claim, _, match, why, _) in enumerate(verdict.findings, 1):
         place = f"{claim.path[:200]!r} line {claim.line}"
         yield f"Finding {number}, {place}: credit {match.credit:g}. {why}"
     for number, defect in enumerate(task.defects, 1):

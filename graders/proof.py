@@ -104,12 +104,6 @@ class Attempt:
         return replace(run, overlay=overlay, patches=patches)
 
 
-def settle(attempts: Sequence[Attempt], budget: Budget) -> None:
-    """The third tree changes no reward, so it gets only the time that the proofs leave."""
-    budget.spend_on([attempt.proving() for attempt in attempts])
-    budget.spend_on([attempt.trying_the_third_tree() for attempt in attempts])
-
-
 def prove(
     head: Workspace, mended: Tree, edits: Sequence[LineEdit], reproducer: str, runs: int = RUNS
 ) -> Proof:

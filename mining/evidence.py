@@ -8,7 +8,7 @@ from enum import IntEnum
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
 from code_review_env.mining.history import Commit
 from code_review_env.mining.porting import Mend
-from code_review_env.repositories.edits import added_lines, tree_diff
+from code_review_env.repositories.edits import added_lines, hunks, split_lines, tree_diff
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 
@@ -26,7 +26,7 @@ _SAYS_COSMETIC = re.compile(
 )
 _SAYS_FEATURE = re.compile(
     r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?(add(s|ed)?(?! (a |an )?(missing|test|regression|fix))"
-    r"|feat\w*|enh\w*|support|allow|implement|introduce|improve|new|refactor|perf)\b"
+    r"|feat\w*|enh\w*|support|allow|accept|let|enable|implement|introduce|improve|new|refactor|perf)\b"
 )
 # Nobody can be blamed for not knowing a later Python or package.
 _SAYS_PORT = re.compile(r"(?i)\b(py(thon)?\W?[23]|pypy|compat)|\d\.\d+\+")
@@ -64,6 +64,10 @@ def claim_of(change: Change) -> Claim:
     return Claim.HINTED if _HINTS_AT_FIX.search(told) else Claim.NONE
 
 
+def is_called_a_feature(change: Change) -> bool:
+    return bool(_SAYS_FEATURE.search(change.title))
+
+
 def is_crash(error: str) -> bool:
     """An exception that code raises by accident."""
     return bool(_ACCIDENTS.fullmatch(error))
@@ -71,22 +75,21 @@ def is_crash(error: str) -> bool:
 
 def adds_to_the_api(change: Change) -> bool:
     """A public function, class or parameter, which no earlier commit could have been asked for."""
-    return any(
-        set(_api(change.head.text(path))) - set(_api(change.before(path))) for path in change.hunks
-    )
+    return any(widens_the_api(change.before(p), change.head.text(p)) for p in change.hunks)
+
+
+def widens_the_api(before: str, after: str) -> bool:
+    return bool(set(_api(after)) - set(_api(before)))
 
 
 def changes_only_words(change: Change) -> bool:
+    return all(differ_only_in_words(change.before(p), change.head.text(p)) for p in change.hunks)
+
+
+def differ_only_in_words(before: str, after: str) -> bool:
     """Those of messages, docstrings and annotations."""
-    sides = (
-        [
-            _logic(text, rows)
-            for text, rows in zip((change.before(p), change.head.text(p)), zip(*found))
-        ]
-        for p, found in change.hunks.items()
-        if found
-    )
-    return all(before == after for before, after in sides)
+    found = hunks(split_lines(before), split_lines(after))
+    return _logic(before, [h.old for h in found]) == _logic(after, [h.new for h in found])
 
 
 def adds_a_refusal(mend: Mend) -> bool:

@@ -93,7 +93,8 @@ class Harvest:
 
     def _trials(self, traces: dict[str, list[Trace]], skipped: Counter[str]) -> Iterator[Job]:
         entries = self._journal.entries
-        for commit in reversed(self._commits):
+        vetted = set(self._pack.plans.get(self._project.name, Plan()).vetted)
+        for commit in reversed([c for c in self._commits if c.sha not in vetted]):
             own = traces.get(commit.sha, [])
             key = self._key(f"tried {TRIAL_VERSION} {commit.sha} {digest(*own)[:8]}")
             older = f"commit {commit.sha} {_NO_TRACES}"  # as 4fdaacd wrote it, with whole tasks

@@ -20,8 +20,8 @@ class Journal:
 
     def add(self, key: str, value: Any) -> None:
         self.entries[key] = value
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(f"\n{json.dumps({key: value})}\n")
+        with self._path.open("ab", buffering=0) as file:  # in one write, since threads share it
+            file.write(f"\n{json.dumps({key: value})}\n".encode())
 
     def rewrite(self) -> None:
         rows = sorted(self.entries.items())

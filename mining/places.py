@@ -94,7 +94,11 @@ def _calling_for(
     ranks = {line: 0 if is_import(text(line)) else closeness(line) for line in in_diff}
     least = max(1, max(ranks.values(), default=0) - 1)
     tied = sorted((line for line in in_diff if ranks[line] >= least), key=lambda line: -ranks[line])
-    # A real bug has a cause, even one that shares no name with its fix.
-    if not tied and candidate.origin in REAL and len(in_diff) <= 3 * _MOST_CALLING_LINES:
+    # A bug that history traced to this commit has a cause in it, even if they share no name.
+    if (
+        not tied
+        and candidate.origin in REAL - {"found"}
+        and len(in_diff) <= 3 * _MOST_CALLING_LINES
+    ):
         return in_diff
     return tied[:_MOST_CALLING_LINES]

@@ -25,6 +25,7 @@ class Plan(BaseModel, frozen=True):
     split: Split | None = None  # of all of it. With none, its commits are split by their place.
     test_from: int = 0
     validation_from: int = 0
+    vetted: tuple[str, ...] = ()  # commits whose tasks `vet` changed, and that `mine` leaves alone
 
     def split_at(self, number: int) -> Split:
         if self.split or number >= self.test_from:
@@ -49,7 +50,7 @@ def new_plan(own: Plan, others: Collection[Plan], to_come: int, places: Sequence
     `places` are those of its commits that may give tasks, up to the newest one that has.
     """
     if kin := next(filter(own.is_kin_of, others), None):
-        return kin.model_copy(update={"root": own.root, "prints": own.prints})
+        return kin.model_copy(update={"root": own.root, "prints": own.prints, "vetted": ()})
     families = {plan.root or id(plan): plan for plan in others}.values()
     if len(families) + to_come >= LEAST_REPOSITORIES_TO_SPLIT_BY:
         counts = Counter(plan.split for plan in families if plan.split)

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -41,7 +41,9 @@ class Store:
         self.splits = {_commit_of(e): e.split for e in self.entries if e.repo}
         self.plans = {path.stem: _plan_in(path) for path in sorted(folder.glob("plans/*.json"))}
         repos = [repo for repo in self._entries if repo]
-        self._older = {r: self._older_plan(r, len(repos)) for r in repos if r not in self.plans}
+        self._older = {
+            r: self.plan_for(self._entries[r], len(repos)) for r in repos if r not in self.plans
+        }
         self.plans |= self._older
 
     @property
@@ -117,27 +119,33 @@ class Store:
 
     def put(self, repo: str, tasks: Iterable[tuple[RepositoryTask, Content]]) -> None:
         """In place of all that the repository has. No other's archive is written."""
+        tasks = list(tasks)
+        rows = sorted_rows(Entry.of(task) for task, _ in tasks)
+        if rows != sorted_rows(self._entries.get(repo, ())):
+            entries = self.put_archive(repo, tasks)
+            with self._writing:
+                self._entries[repo] = entries
+                write_lines(self._rows, sorted_rows(self.entries))
+
+    def put_archive(
+        self, repo: str, tasks: Iterable[tuple[RepositoryTask, Content]]
+    ) -> list[Entry]:
         # A number alone won't do: after a rebase, two commits have the same.
         ordered = sorted(tasks, key=lambda p: (p[0].number, p[0].commit, p[0].env, p[0].mended))
-        entries = sorted(Entry.of(task)._replace(folder=self.folder) for task, _ in ordered)
-        if [e.json for e in entries] == sorted_rows(self._entries.get(repo, ())):
-            return
         trees = (tree for _, (pair, _) in ordered for tree in pair)
         blobs = (blob for _, (_, own) in ordered for blob in own)
         write_archive(archive_path(self.folder, repo), trees, blobs)
-        self.put_rows(repo, entries)
-
-    def put_rows(self, repo: str, entries: list[Entry]) -> None:
-        with self._writing:
-            self._entries[repo] = entries
-            write_lines(self._rows, sorted_rows(self.entries))
+        return sorted(Entry.of(task)._replace(folder=self.folder) for task, _ in ordered)
 
     def _journal(self, name: str) -> Journal:
         return Journal(self.folder / ".mining" / f"{name}.jsonl")
 
-    def _older_plan(self, repo: str, repositories: int) -> Plan:
-        plan = plan_of_an_older_pack({t.number: t.split for t in self.tasks_of(repo)}, repositories)
-        return plan.model_copy(update={"root": self._journal(repo).entries.get("root", "")})
+    def plan_for(self, entries: Sequence[Entry], repositories: int) -> Plan:
+        """Of one repository's tasks in an older pack, which keeps no plans."""
+        tasks = (entry.task() for entry in entries)
+        splits = {task.number: task.split for task in tasks if isinstance(task, RepositoryTask)}
+        root = self._journal(entries[0].repo).entries.get("root", "")
+        return plan_of_an_older_pack(splits, repositories).model_copy(update={"root": root})
 
 
 @contextmanager

@@ -1,21 +1,24 @@
 """What the routes share: the packs, the limits, and the one way to take a step."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.environments.episodes.text_action import text_of
 from code_review_env.environments.episodes.tools import Cost, cost_of_code
-from code_review_env.errors import Overloaded
+from code_review_env.errors import Overloaded, UserError
 from code_review_env.graders import Verdict, grade_fix
 from code_review_env.models import AnyObservation
 from code_review_env.server.metrics import Metrics
 from code_review_env.server.scheduler import Scheduler
 from code_review_env.server.settings import Settings
 from code_review_env.tasks import FixTask, Library, open_pack
+from code_review_env.tasks.disputes import Dispute, append_disputes
 
 Result = TypeVar("Result")
 
@@ -33,6 +36,8 @@ class Session:
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        if settings.disputes:
+            append_disputes(settings.disputes, ())  # so that a wrong path is refused at the start
         self.library = Library(map(open_pack, settings.packs))
         self.scheduler = Scheduler(settings.max_queue)
         self.sessions: set[Session] = set()
@@ -74,6 +79,8 @@ class Service:
             if (outcome := running.outcome) and outcome.reward is not None:
                 self.metrics.rewards[observation.env].observe(outcome.reward)
                 self._count(outcome.status)
+            if running.disputes and self.settings.disputes:
+                await asyncio.to_thread(_keep, self.settings.disputes, running.disputes)
         self.metrics.seconds[observation.env].observe(time.perf_counter() - started)
         return observation
 
@@ -127,3 +134,11 @@ class Service:
     def _count(self, status: str | None) -> None:
         if status:
             self.metrics.verdicts.labels(status).inc()
+
+
+def _keep(path: Path, disputes: Sequence[Dispute]) -> None:
+    """The step has been taken, so a full disk must not fail it."""
+    try:
+        append_disputes(path, disputes)
+    except UserError as error:
+        logging.getLogger(__name__).error("A dispute was not kept. %s", error)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError
@@ -60,6 +61,7 @@ class Settings(BaseSettings):
     packs: Annotated[tuple[str, ...], BeforeValidator(_split_paths)] = ()
     default: Annotated[EnvName, Folded] = DEFAULT_ENV
     token: Annotated[SecretStr | None, BeforeValidator(_not_blank)] = None
+    disputes: Path | None = None
     max_sessions: PositiveInt = 2048
     max_queue: PositiveInt = 4096
     max_batch: PositiveInt = 1024

@@ -30,6 +30,9 @@ class Defect(Place, frozen=True):
     also: tuple[Place, ...] = ()  # more of the mend, and changed lines that call for it
     edits: tuple[LineEdit, ...] = Field(min_length=1)  # what turns mended into the faulty code
     witness: str  # as a reproducer
+    # Of one that was found. What a model confirmed is model-labelled.
+    confirmed_by: Literal["history", "model", "person"] | None = None
+    dispute: str = ""  # its id
 
     @property
     def is_real(self) -> bool:

@@ -13,7 +13,7 @@ from runners import PLAIN_RUNNERS, require_runner
 
 from code_review_env.graders.budget import Budget
 from code_review_env.graders.disguise import Disguise
-from code_review_env.graders.proof import Attempt, Proof, prove, settle
+from code_review_env.graders.proof import Attempt, Proof, prove
 from code_review_env.graders.third_tree import distorted
 from code_review_env.repositories import workspace
 from code_review_env.repositories.edits import LineEdit, edited

@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
+from weakref import WeakSet
 
 from code_review_env.environments import spec_of
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
-from code_review_env.environments.episodes.sampling import matching, spread_sample
+from code_review_env.environments.episodes.sampling import main_envs, matching, spread_sample
 from code_review_env.environments.episodes.text_action import TextAction
 from code_review_env.environments.episodes.text_prompt import text_prompt
-from code_review_env.errors import UserError
+from code_review_env.errors import UserError, quoted
 from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
 from code_review_env.parallel import thread_map
-from code_review_env.tasks import Entry, Library, open_pack
+from code_review_env.tasks import Entry, Library, Pack, open_pack
+from code_review_env.tasks.disputes import append_disputes
 from code_review_env.tasks.field_types import DIFFICULTIES, DifficultyOrAll, EnvName, Split
 from code_review_env.tasks.origins import OriginOrKind
 from code_review_env.training.rollouts import Rollout, new_rollout, pay_for_text
@@ -22,17 +24,37 @@ from code_review_env.training.rollouts import Rollout, new_rollout, pay_for_text
 Completion = str | Sequence[Mapping[str, Any]]
 
 
-class TrainingPack:
-    """Opens a built-in pack by name, or the pack at a path."""
+Source = str | os.PathLike[str]
 
-    def __init__(self, pack: str | os.PathLike[str] = "synth") -> None:
-        self._source = pack
-        self._pack = open_pack(pack)
+
+class TrainingPack:
+    """Opens built-in packs by name, and others by path or URL.
+
+    Disputed findings are appended to the file `disputes`, for `vet`. With `leave_out_disputed`,
+    such an episode is paid None, which TRL leaves out of the loss.
+    """
+
+    def __init__(
+        self,
+        pack: Source | Sequence[Source] = "synth",
+        *more: Source,
+        disputes: Source | None = None,
+        leave_out_disputed: bool = False,
+    ) -> None:
+        self._sources = [*([pack] if isinstance(pack, str | os.PathLike) else pack), *more]
+        self._disputes, self._leaves_out = disputes, leave_out_disputed
+        self._noted: WeakSet[object] = WeakSet()  # episodes whose disputes are in the file
+        if not self._sources:
+            raise UserError("Give at least one pack.")
+        if disputes:
+            append_disputes(disputes, ())
+        self._pack = _merged([open_pack(source) for source in self._sources])
         self._library = Library([self._pack])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A trainer's worker processes open the pack themselves."""
-        return type(self), (self._source,)
+        """A trainer's worker processes open the packs themselves."""
+        options = {"disputes": self._disputes, "leave_out_disputed": self._leaves_out}
+        return partial(type(self), **options), (self._sources,)
 
     def rows(
         self,
@@ -51,8 +73,12 @@ class TrainingPack:
         One answer can clear only one stage, so a curriculum is a row for each stage, unless
         `multi_turn` keeps it whole for `environment_factory`. Only then does a prompt name tools.
         `origin` takes only the pull requests with such a defect, and their sound siblings.
+        Beside pull requests, repair tasks are given only if `env` asks for them.
         """
         entries = matching(self._pack, env, difficulty, split, origin)
+        if env is None:
+            main = main_envs(self._pack)
+            entries = [entry for entry in entries if entry.env in main] or entries
         if not multi_turn:
             entries = [stage for entry in entries for stage in _stages(entry)]
         sample = spread_sample(entries, limit, seed)
@@ -67,7 +93,7 @@ class TrainingPack:
         difficulty: Sequence[str],
         environments: Sequence[object] = (),
         **other_columns: object,
-    ) -> list[float]:
+    ) -> list[float | None]:
         """For TRL's `reward_funcs`: each completion's `train` payment for one try, from 0 to 1.
 
         Beside `environment_factory`, TRL passes the rollouts and adds this to their own reward.
@@ -88,7 +114,7 @@ class TrainingPack:
 
     def environment_factory(self, env: EnvName) -> Callable[[], Rollout]:
         """For TRL's `environment_factory`: the model answers through a tool, and gets feedback."""
-        return partial(new_rollout, spec_of(env).name, partial(self._start, env=env))
+        return partial(new_rollout, spec_of(env).name, partial(self._start, env=env), self._payment)
 
     def _start(
         self, task_id: str, difficulty: str, env: EnvName | None = None
@@ -107,12 +133,43 @@ class TrainingPack:
             "task_id": entry.id,
             "env": entry.env,
             "difficulty": entry.difficulty,
+            **(self._place(entry) if self._has_repositories else {}),
         }
 
-    def _pay(self, task_id: str, difficulty: str, text: str) -> float:
+    @cached_property
+    def _has_repositories(self) -> bool:
+        return any(entry.repo for entry in self._pack)
+
+    def _place(self, entry: Entry) -> dict[str, str]:
+        """Empty for a single file, since a data set takes its columns from its first row."""
+        return {"repo": entry.repo, "commit": getattr(entry.task(), "commit", "")}
+
+    def _pay(self, task_id: str, difficulty: str, text: str) -> float | None:
         environment, _ = self._start(task_id, difficulty)
         environment.step(TextAction(message=text))
-        return train_payment(environment.state.model_dump())
+        return self._payment(environment)
+
+    def _payment(self, environment: CodeReviewEnvironment) -> float | None:
+        running, state = environment.running, environment.state
+        if running and running.disputes:
+            if self._disputes and running not in self._noted:
+                self._noted.add(running)
+                append_disputes(self._disputes, running.disputes)
+            if self._leaves_out:
+                return None
+        return train_payment(state.model_dump()) if state.rewards else 0.0
+
+
+def _merged(packs: Sequence[Pack]) -> Pack:
+    entries: dict[str, Entry] = {}
+    for pack in packs:
+        for entry in pack:
+            if entries.setdefault(entry.id, entry).json != entry.json:
+                raise UserError(
+                    f"Pack {pack.name} has a task {quoted(entry.id)} that differs from that of an "
+                    "earlier pack, in its content or its split. Give only one of the two."
+                )
+    return packs[0] if len(packs) == 1 else Pack("+".join(p.name for p in packs), entries.values())
 
 
 def _stages(entry: Entry) -> list[Entry]:

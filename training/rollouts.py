@@ -22,11 +22,17 @@ from code_review_env.graders import train_payment
 from code_review_env.models import AnyObservation
 
 Start = Callable[[str, str], tuple[CodeReviewEnvironment, AnyObservation]]
+Pay = Callable[[CodeReviewEnvironment], float | None]  # None leaves the episode out of the loss
+
+
+def _train_payment(environment: CodeReviewEnvironment) -> float:
+    state = environment.state
+    return train_payment(state.model_dump()) if state.rewards else 0.0
 
 
 class Rollout:
-    def __init__(self, start: Start) -> None:
-        self._start = start
+    def __init__(self, start: Start, pay: Pay = _train_payment) -> None:
+        self._start, self._pay = start, pay
         self._environment = CodeReviewEnvironment()
         self._fault: Exception | None = None
         self._paid_for_calls: float | None = None  # set once the closing text has been read
@@ -37,15 +43,12 @@ class Rollout:
         self._fault = self._paid_for_calls = None
         return f"\n\n{self._environment.require_running().tool_instruction}"
 
-    def get_reward(self) -> float:
+    def get_reward(self) -> float | None:
         """The `train` payment for the calls so far. With no answer, that is 0."""
         if self._fault:
             raise self._fault
-        return self._payment() if self._paid_for_calls is None else self._paid_for_calls
-
-    def _payment(self) -> float:
-        state = self._environment.state
-        return train_payment(state.model_dump()) if state.rewards else 0.0
+        payment = self._pay(self._environment)
+        return payment if payment is None or self._paid_for_calls is None else self._paid_for_calls
 
     def _call(self, tool: str, arguments: Mapping[str, Any]) -> str:
         running = self._environment.require_running()
@@ -61,19 +64,20 @@ class Rollout:
             raise RuntimeError("The answer could not be graded.") from fault
 
 
-def pay_for_text(rollout: Rollout, text: str) -> float:
+def pay_for_text(rollout: Rollout, text: str) -> float | None:
     """What an answer that was written out, as a last step, adds to the rollout's `get_reward`."""
     for_calls, running = rollout.get_reward(), rollout._environment.require_running()
     if rollout._paid_for_calls is None and not running.state.done:
         answer = read_answer(running.name, text, running.seen)
         if answer.readable:
             running.step(answer.action)
-    rollout._paid_for_calls = for_calls
-    return rollout._payment() - for_calls
+    rollout._paid_for_calls = for_calls or 0.0
+    in_all = rollout._pay(rollout._environment)
+    return None if in_all is None else in_all - rollout._paid_for_calls
 
 
-def new_rollout(env: str, start: Start) -> Rollout:
-    return rollout_type(ENVIRONMENTS[env])(start)
+def new_rollout(env: str, start: Start, pay: Pay = _train_payment) -> Rollout:
+    return rollout_type(ENVIRONMENTS[env])(start, pay)
 
 
 @cache

@@ -16,6 +16,7 @@ from code_review_env.errors import Conflict, UserError, unknown
 from code_review_env.graders import episode_score, train_payment
 from code_review_env.models import EpisodeObservation, EpisodeState, ResetOptions, parse_action
 from code_review_env.tasks import Library
+from code_review_env.tasks.disputes import Dispute
 from code_review_env.tasks.field_types import EnvName
 
 NO_EPISODE = "There is no episode yet. Call reset first."
@@ -46,6 +47,7 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
     is_explored: ClassVar[bool] = False
 
     outcome: StepOutcome | None = None  # of the last step
+    disputes: Sequence[Dispute] = ()  # of the episode, once it is done
 
     @classmethod
     @abstractmethod
@@ -134,7 +136,7 @@ class BaseEnvironment(Environment[Any, Any, EpisodeState], Generic[ActionT, Obse
             difficulty=options.difficulty,
             reward_mode=options.reward_mode,
         )
-        self.outcome = None
+        self.outcome, self.disputes = None, ()
         self._begin(selection)
         return self._observation(reward=None, feedback="")
 

@@ -24,6 +24,7 @@ from code_review_env.graders.findings import (
 )
 from code_review_env.models import Judgement, PullRequestAction, PullRequestObservation
 from code_review_env.sandbox.runners import REPOSITORY_SANDBOX
+from code_review_env.tasks.disputes import Dispute
 from code_review_env.tasks.pull_requests import PullRequestTask
 from code_review_env.tasks.workspaces import workspace_of
 
@@ -72,6 +73,13 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
         outcome = self._end(grade_pull_request(task, call.verdict, claims))
         findings = [finding.model_dump(exclude={"reproducer"}) for finding in call.findings]
         review = {"verdict": call.verdict, "findings": findings}
+        assert self.verdict is not None
+        place = {"task_id": task.id, "repo": task.repo, "commit": task.commit}
+        self.disputes = [
+            Dispute(**place, **judged.claim._asdict(), comment=written.comment or "")
+            for judged, written in zip(self.verdict.findings, call.findings)
+            if judged.is_disputed
+        ]
         return outcome._replace(record=outcome.record | review)
 
     def _unanswered(self) -> StepOutcome:
@@ -110,8 +118,9 @@ def _judgement(task: PullRequestTask, verdict: PullRequestVerdict) -> Judgement:
             "why": why,
             "located": match.located,
             "loose": match.is_loose,
+            "disputed": is_disputed,
         }
-        for claim, defect, match, why in verdict.findings
+        for claim, defect, match, why, is_disputed in verdict.findings
     ]
     defects = [
         defect.model_dump(include={"path", "lines", "origin"})

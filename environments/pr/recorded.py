@@ -40,6 +40,7 @@ class RecordedFinding(BaseModel):
     why: str
     located: bool | None = None
     loose: bool | None = None  # None if the run doesn't say
+    disputed: bool | None = None  # nor here
 
     @property
     def is_proved(self) -> bool:

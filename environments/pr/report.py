@@ -18,6 +18,7 @@ from code_review_env.environments.pr.recorded import (
     recorded_review,
 )
 from code_review_env.formatting import percent, printable
+from code_review_env.graders.findings import RIGHT_DECISION
 from code_review_env.tasks.field_types import DIFFICULTIES
 from code_review_env.tasks.origins import Origin, origins_meant_by
 
@@ -46,6 +47,10 @@ class Played(NamedTuple):
     @property
     def found(self) -> int:
         return sum(finding.defect is not None for finding in self.findings)
+
+    @property
+    def disputes(self) -> int:
+        return sum(bool(finding.disputed) for finding in self.findings)
 
     def of_origin(self, origin: str) -> "Played":
         """With only those defects, and the findings that are paid for them."""
@@ -81,6 +86,12 @@ class PullRequestReport(Report):
         )
         if figures["loose"]:
             yield f"Proofs that accept a wrong value too: {_with_interval(figures['loose'])}."
+        if (disputed := figures["disputed"]) and disputed["count"]:
+            yield (
+                f"Episodes with a dispute, which may be a bug that the labels lack: "
+                f"{_with_interval(disputed)}. If all were right, the mean would be "
+                f"{figures['mean_if_disputes_were_right']:.2f}. `vet` settles them."
+            )
 
     def table(self, figures: Figures) -> list[list[str]]:
         groups = [
@@ -133,6 +144,7 @@ def _of_reviews(group: Sequence[Played]) -> Figures:
         labelled = [p for p in group if p.task.label == label]
         return _share(labelled, lambda p: (p.verdict == "request_changes", 1))
 
+    says = all(finding.disputed is not None for p in group for finding in p.findings)
     return {
         **_of_defects(group),
         "precision": _share(group, lambda p: (p.found, len(p.findings))),
@@ -141,7 +153,21 @@ def _of_reviews(group: Sequence[Played]) -> Figures:
         "blocked": objections("bug"),
         "no_review": _share(group, lambda p: (p.verdict is None, 1)),
         "loose": _share(group, _loose_proofs),
+        "disputed": _share(group, lambda p: (bool(p.disputes), 1)) if says else None,
+        "mean_if_disputes_were_right": _mean(group, _reward_if_right) if says else None,
     }
+
+
+def _mean(group: Sequence[Played], amount: Callable[[Played], float]) -> float:
+    return _sum(p.weight * amount(p) for p in group) / _sum(p.weight for p in group)
+
+
+def _reward_if_right(played: Played) -> float:
+    """With each disputed finding as the proof of one more defect."""
+    if not (more := played.disputes):
+        return float(played.episode.score)
+    credit = sum(finding.credit for finding in played.findings) + more
+    return RIGHT_DECISION + credit / (len(played.defects) + more + len(played.findings))
 
 
 def _loose_proofs(played: Played) -> tuple[int, int]:

@@ -129,7 +129,10 @@ def search(workspace: Workspace, call: Search) -> str:
 
 
 def run_python(workspace: Workspace, call: RunPython) -> str:
-    result = workspace.run(workspace.code_run(call.code))
+    return told(workspace.run(workspace.code_run(call.code)))
+
+
+def told(result: Result) -> str:
     return _outcome(result, result.passed, "print less")
 
 
