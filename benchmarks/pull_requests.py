@@ -81,7 +81,9 @@ def proof(arguments) -> None:
         file = str(beside.with_name("test_reproducer.py"))
 
         def ours(head=head, mended=mended, defect=defect):
-            settle([attempt := Attempt(head, mended, defect.edits, defect.witness)], Budget())
+            attempt = Attempt(head, mended, defect.edits, defect.witness)
+            for errand in (attempt.proving, attempt.trying_the_third_tree):
+                Budget().spend_on([errand()])
             assert attempt.proof == Proof.PROVED
 
         theirs = 0.0

@@ -17,7 +17,7 @@ from code_review_env.parsing import parse_quietly
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import Result
 
-_MOST_VARIANTS = 10
+_MOST_VARIANTS = 12
 _MOST_COMPLAINT_LINES = 8
 _NAME = "test_example"
 # By their length, which a test may count on.
@@ -122,7 +122,7 @@ def _variants(test: Function, source: str) -> Iterator[Function]:
     }
     changes = [
         *map(_renaming, [word for word in words if word.lower() not in known][:4]),
-        *map(_moving, sorted(numbers, key=lambda number: -abs(number))[:3]),
+        *(_moving(n, by) for by in (1, 2) for n in sorted(numbers, key=lambda n: -abs(n))[:2]),
         *([_counting_on] if any(re.search(r"\d", text) for text in texts) else []),
         *([_lists_as_tuples] if any(isinstance(node, ast.List) for node in inputs) else []),
         *map(_renaming, [word for word in words if word.lower() in known]),
@@ -154,10 +154,10 @@ def _renaming(word: str) -> Change:
     return change
 
 
-def _moving(number: int) -> Change:
+def _moving(number: int, by: int) -> Change:
     def change(node: ast.AST) -> None:
         if isinstance(node, ast.Constant) and type(node.value) is int and node.value == number:
-            node.value += 2
+            node.value += by
 
     return change
 

@@ -18,14 +18,17 @@ from code_review_env.sandbox.runners import Result, TestResult, Tests
 from code_review_env.tasks.repairs import Exam
 
 _TEST_SECONDS = 10.0
-_EXAM_SECONDS = 25.0  # for the tests themselves, with the real fix. The slowest are left out.
+_EXAM_SECONDS = 35.0  # for the tests themselves, with the real fix. The slowest are left out.
 _LEAST_LIMIT, _MOST_LIMIT = 20.0, 80.0
 _MOST_COPIED_TESTS = 2  # of those that the fix makes pass, beside one of the others
 _QUICK_SECONDS = 0.25  # a slower test gets fewer copies
 
 
 class Rehearsal:
-    """`only` are the tests that may count, without their parameters."""
+    """`only` are the tests that may count, without their parameters.
+
+    With `suspects`, all the others are known to pass without the fix.
+    """
 
     def __init__(
         self,
@@ -34,7 +37,9 @@ class Rehearsal:
         mended: Tree,
         fixed_paths: Sequence[str],
         only: Collection[str],
+        suspects: Collection[str] | None = None,
     ) -> None:
+        self._suspects = only if suspects is None else suspects
         self.project, self._base, self._mended = project, base, mended
         self._fixed_paths = tuple(sorted(fixed_paths))
         self.files = files_of(only)
@@ -56,12 +61,15 @@ class Rehearsal:
     @cached_property
     def before(self) -> Result:
         dropped = {*self.after[1], *(test.name for test in self.after[0].failures)}
-        return run_through(self.with_the_bug, replace(self._tests, dropped=dropped))[0]
+        files = files_of(self._suspects)
+        tests = replace(self._tests, targets=files, only=self._suspects, dropped=dropped)
+        return run_through(self.with_the_bug, tests)[0]
 
     def exam(self, wanted: Collection[str], rng: random.Random) -> tuple[Exam, Workspace]:
         """Of those cases that pass with the fix, with a workspace for it. Raises Skip."""
         cases = {test.name: test for test in passing(self.after[0]) if test.name in wanted}
         kept = {test.name for test in passing(self.before)}
+        kept |= {name for name in cases if function_of(name) not in self._suspects}
         if not (self.before.tests or self.before.failed) or kept >= cases.keys():
             raise Skip("has no test that fails without it and passes with it")
         room = _EXAM_SECONDS

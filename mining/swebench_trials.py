@@ -71,13 +71,16 @@ def _rehearsals(project: Project, base: Commit, row: Row) -> Iterator[Rehearsal]
         except DoesNotApply as error:
             raise Skip(f"Its own patches don't apply: {error}") from None
         mended = tree.with_files(fix | tests)
-        if not (only := _functions(row, mended, [p for p in tests if p in mended], first)):
-            raise Skip("No file has the tests that it names")
+        changed = [path for path in tests if path in mended]
+        if not (suspects := _functions(row.FAIL_TO_PASS, mended, changed, first)):
+            raise Skip("No file has its FAIL_TO_PASS tests")
+        only, fixed = (
+            suspects | _functions(row.tests, mended, changed, first),
+            [*fix.keys() - tests.keys()],
+        )
         running: Project | None = first
         while running:
-            yield (
-                rehearsal := Rehearsal(running, tree, mended, [*fix.keys() - tests.keys()], only)
-            )
+            yield (rehearsal := Rehearsal(running, tree, mended, fixed, only, suspects))
             result = rehearsal.after[0]
             is_as_good = not never_began(result) and not _wants_more_rights(rehearsal)
             running = None if is_as_good else next_way(running, result)
@@ -89,9 +92,9 @@ def _wants_more_rights(rehearsal: Rehearsal) -> bool:
     return bool(errors - {"AssertionError", "TookTooLong"}) or not passing(rehearsal.after[0])
 
 
-def _functions(row: Row, tree: Tree, changed: list[str], project: Project) -> set[str]:
+def _functions(listed: list[str], tree: Tree, changed: list[str], project: Project) -> set[str]:
     """A name with no path is looked for in the files of the test patch, or else in all."""
-    names = set(map(plain, row.tests))
+    names = set(map(plain, listed))
     found = {function_of(name) for name in names if name.partition("::")[0] in tree}
     bare = [name for name in names if name.partition("::")[0] not in tree]
     for files in ([p for p in changed if p.endswith(".py")], project.test_files(tree)):

@@ -55,9 +55,9 @@ class Tells:
         for path, number, mark, text in self._diff:
             is_itself = path == edit.path and mark == "+" and edit.start < number <= edit.end
             # That a change was made in one place and not in the next is what an omission is.
-            is_a_copy = candidate.origin == "injected" or not self._change.layout.is_source(path)
-            key = essence(text)
-            if key in lost and len(key) >= _TELLING_CHARS and is_a_copy and not is_itself:
+            is_repeated = candidate.origin == "injected" and len(essence(text)) >= _TELLING_CHARS
+            is_a_copy = is_repeated or not self._change.layout.is_source(path)
+            if essence(text) in lost and is_a_copy and not is_itself:
                 return True
         windows = _windows("".join(sound), edit.text) if candidate.origin == "injected" else ()
         return any(window in self._removed for window in windows)

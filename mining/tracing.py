@@ -175,14 +175,17 @@ class _Search:
         """Whether the faulty lines stood elsewhere before it, under whatever names."""
         change = self._change_of(step.commit)
         assert change is not None
-        gone = {
-            essence(line)
-            for path, found in change.hunks.items()
-            for lines in [split_lines(change.before(path))]
-            for hunk in found
-            for line in lines[hunk.old.start : hunk.old.stop]
-        }
-        faulty = [key for piece in step.wrote for key in piece.around if len(key) > 8]
+        gone, added = set[str](), set[str]()
+        for path, found in change.hunks.items():
+            before, after = split_lines(change.before(path)), split_lines(change.head.text(path))
+            gone.update(essence(before[row]) for hunk in found for row in hunk.old)
+            added.update(essence(after[row]) for hunk in found for row in hunk.new)
+        written = "".join(sorted(added))
+        around = [key for piece in step.wrote for key in piece.around]
+        # Lines that a later formatter joined were written in parts.
+        if not any(key in written or any(len(a) > 8 and a in key for a in added) for key in around):
+            return True
+        faulty = [key for key in around if len(key) > 8]
         shapes = {_NAME.sub("_", key) for key in gone}
         moved = [k in gone or (len(s := _NAME.sub("_", k)) > 8 and s in shapes) for k in faulty]
         return bool(moved) and all(moved)

@@ -63,6 +63,16 @@ def setup_arguments(tree: Tree) -> dict[str, Any]:
                 return value(variables[name], unseen - {name})
             case ast.List(items) | ast.Tuple(items):
                 return [value(item, unseen) for item in items]
+            case ast.BinOp(ast.Constant(str(text)), ast.Mod(), filler):
+                return _filled(text, "%s", value(filler, unseen))
+            case ast.Call(ast.Attribute(ast.Constant(str(text)), "format"), fillers):
+                return _filled(text, r"\{\d*\}", [value(filler, unseen) for filler in fillers])
+            case ast.JoinedStr(parts):
+                texts = [
+                    value(p.value if isinstance(p, ast.FormattedValue) else p, unseen)
+                    for p in parts
+                ]
+                return "".join(texts) if all(isinstance(text, str) for text in texts) else None
             case ast.BinOp(left, _, right):
                 return [value(left, unseen), value(right, unseen)]
             case ast.Dict(keys, values):
@@ -75,3 +85,10 @@ def setup_arguments(tree: Tree) -> dict[str, Any]:
         if isinstance(n, ast.Call) and re.search("setup$|^dict$", ast.unparse(n.func))
     )
     return {k.arg: value(k.value) for call in calls for k in call.keywords if k.arg}
+
+
+def _filled(text: str, gap: str, fillers: Any) -> str:
+    """A requirement whose version isn't known is still a requirement."""
+    for filler in fillers if isinstance(fillers, list) else [fillers]:
+        text = re.sub(gap, re.sub(r"[^\w.]", "", str(filler or 0)), text, count=1)
+    return text

@@ -16,6 +16,10 @@ class Repository:
         self.folder.mkdir(parents=True)
         self.git("init", "--initial-branch=main")
 
+    def delete(self, name):
+        (self.folder / name).unlink()
+        return self
+
     def git(self, *arguments, given=""):
         who = {"NAME": "Ada Writer", "EMAIL": "ada@example.org", "DATE": f"{self._day}T12:00:00Z"}
         env = {f"GIT_{role}_{k}": v for role in ("AUTHOR", "COMMITTER") for k, v in who.items()}

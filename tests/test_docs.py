@@ -12,9 +12,9 @@ from typing import NamedTuple
 import httpx
 import pytest
 from markdown_it import MarkdownIt
+from mined import START
 from servers import scripted_model, serving
 from support import ROOT, write_jsonl
-from test_mining_rules import START
 
 from code_review_env.mining.settings import read_settings
 from code_review_env.server import running

@@ -9,11 +9,12 @@ from contextlib import closing
 
 import psutil
 import pytest
+from mined import files_of, settings_file
 from support import wait_until
 
 import repositories
 from code_review_env.authoring.check import check_pack
-from code_review_env.mining import miner, store
+from code_review_env.mining import jobs, store
 from code_review_env.mining.history import History, name_of, shown_source
 from code_review_env.mining.project import TREE_FILES
 from code_review_env.sandbox import repository as sandbox
@@ -38,10 +39,7 @@ UNUSABLE = {
 
 def on_the_server(folder, *names):
     """Arguments for where runtimes aren't the point, since our own pytest starts sooner."""
-    (file := folder / "settings.toml").write_text(
-        "".join(f"[{n}]\npython = 'server'\n" for n in names)
-    )
-    return "--settings", file
+    return "--settings", settings_file(folder, *names)
 
 
 @pytest.fixture
@@ -56,12 +54,7 @@ def cli(cli, tmp_path_factory):
 
 
 def tasks_in(pack):
-    return [entry.task() for entry in load_pack(pack)]
-
-
-def files_of(pack):
-    paths = [pack / "tasks.jsonl", *(pack / "snapshots").iterdir()]
-    return {path.name: path.read_bytes() for path in paths}
+    return [entry.task() for entry in load_pack(pack).select("pr")]
 
 
 def faults_in(pack):
@@ -134,7 +127,7 @@ def test_an_unusable_repository_gets_its_message(run, shop, name, words):
 
 @slow
 def test_it_shows_progress_and_says_what_it_made_and_skipped(run, pack):
-    count = len(tasks_in(pack))
+    count = len(load_pack(pack))
     assert f"shop: {count} tasks from 7 commits" in run.stdout
     assert "  Skipped 1: the commit changes no Python source.\n" in run.stdout
     assert f"my pack now has {count} tasks: " in run.stdout
@@ -150,8 +143,11 @@ def test_every_task_passes_check(pack):
 
 
 @slow
-def test_a_regression_is_offered_as_it_was_made_and_never_as_sound(siblings, shop):
-    (task,) = siblings["Find the cheapest without sorting"]
+def test_a_regression_is_offered_as_it_was_made_and_as_it_was_mended(siblings, shop):
+    sound, task = sorted(
+        siblings["Find the cheapest without sorting"], key=lambda t: len(t.defects)
+    )
+    assert not sound.defects and "+    return min(prices, default=0)" in sound.diff
     (defect,) = task.defects
     head = task.tree("head").text(SOURCE)
     assert head.strip() == shop.git("show", f"{task.commit}:{SOURCE}")
@@ -181,13 +177,13 @@ def test_a_caller_that_was_not_updated_is_also_placed_at_the_change_that_calls_f
 
 @slow
 def test_siblings_are_alike_and_one_is_sound(siblings):
-    for title, family in siblings.items():
+    for family in siblings.values():
         shared = {(t.description, t.difficulty, t.split, t.base, t.setup) for t in family}
         tests = {t.tree("head")[TESTS] + t.tree("head")["tests/test_bill.py"] for t in family}
         assert len(shared) == len(tests) == 1
         assert len({task.diff for task in family}) == len(family)
         sound = sum(not task.defects for task in family)
-        assert sound == ("without sorting" not in title) and len(family) > sound
+        assert sound == 1 < len(family)
 
 
 @slow
@@ -226,20 +222,13 @@ def test_the_newest_commit_is_in_test_and_the_oldest_in_train(siblings):
 
 
 @slow
-def test_five_repositories_are_split_by_repository(pack):
-    tasks = [t.model_copy(update={"repo": repo}) for repo in "abcde" for t in tasks_in(pack)]
-    dealt = {(task.repo, task.split) for task in store.with_splits(tasks)}
-    assert sorted(split for _, split in dealt) == ["test", "train", "train", "train", "validation"]
-
-
-@slow
 def test_a_killed_run_of_a_url_resumes_to_the_same_pack(shop, pack, tmp_path, cli):
     out, url = tmp_path / "pack", shop.folder.as_uri()
     journal = out / ".mining" / "shop.jsonl"
     command = [*COMMAND, url, "--out", out, *on_the_server(tmp_path, "shop")]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:
-            wait_until(lambda: journal.exists() and '"tasks"' in journal.read_text())
+            wait_until(lambda: journal.exists() and '"ground"' in journal.read_text())
             family = psutil.Process(process.pid).children(recursive=True)
         finally:
             process.kill()
@@ -262,7 +251,7 @@ def test_a_killed_run_of_a_url_resumes_to_the_same_pack(shop, pack, tmp_path, cl
 def test_mining_again_changes_nothing_whatever_the_seed(shop, pack, copy, cli):
     status, said, bars = cli("mine", shop.folder, shop.folder, "--out", copy, "--seed", 5)
     assert (status, bars) == (0, "")
-    assert f"now has {len(tasks_in(pack))} tasks" in said
+    assert f"now has {len(load_pack(pack))} tasks" in said
     shutil.rmtree(copy / ".mining")
     status, _, bars = cli("mine", shop.folder, "--out", copy, "--seed", 5, "--commits", 1)
     assert status == 0 and "making tasks" not in bars
@@ -274,7 +263,7 @@ def test_a_commit_stops_being_sound_once_its_fix_is_mined(tmp_path, cli):
     def origins():
         assert cli("mine", repo.folder, "--out", tmp_path / "pack")[0] == 0
         tasks = (t for t in tasks_in(tmp_path / "pack") if t.title == "Simplify cheapest")
-        return [[defect.origin for defect in task.defects] for task in tasks]
+        return sorted([defect.origin for defect in task.defects] for task in tasks)
 
     files = {"shop/__init__.py": "", SOURCE: repositories.PRICES, TESTS: repositories.FIRST_TESTS}
     repo = Repository(tmp_path / "shop").commit("Start", files)
@@ -283,7 +272,7 @@ def test_a_commit_stops_being_sound_once_its_fix_is_mined(tmp_path, cli):
     assert [] in origins()
     test = a_test("none", "prices.cheapest([]) == 0")
     repo.commit("Fix it", {SOURCE: ("min(prices)", "min(prices, default=0)"), TESTS: test})
-    assert origins() == [["regression"]]
+    assert origins() == [[], ["regression"]]
 
 
 @slow
@@ -312,13 +301,13 @@ def test_an_unexpected_error_costs_one_commit_and_is_tried_again(shop, tmp_path,
     unlucky = shop.shas["Fix the crash of cheapest with no prices"]
 
     def mine_or_fail(project, commit, traces):
-        from code_review_env.mining.miner import _mine
+        from code_review_env.mining.jobs import trial
 
-        return 1 / 0 if commit.sha == unlucky else _mine(project, commit, traces)
+        return 1 / 0 if commit.sha == unlucky else trial(project, commit, traces)
 
     command = ("mine", shop.folder, "--out", tmp_path, "--commits", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(miner, "_mine", mine_or_fail)
+        patch.setattr(jobs, "trial", mine_or_fail)
         status, said, _ = cli(*command)
     assert status == 0 and f"Failed on commit {unlucky[:12]}" in said and "ZeroDivision" in said
     assert {task.title for task in tasks_in(tmp_path)} == {"Offer discounts"}
@@ -328,7 +317,7 @@ def test_an_unexpected_error_costs_one_commit_and_is_tried_again(shop, tmp_path,
 
 @slow
 def test_an_unexpected_error_costs_one_repository(shop, copy, tmp_path, monkeypatch, cli):
-    monkeypatch.setattr(miner, "pilot", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(jobs, "first_look", lambda *_, **__: 1 / 0)
     other = shutil.copytree(shop.folder, tmp_path / "other")
     status, said, _ = cli("mine", other, shop.folder, "--out", copy)
     assert status == 0 and "from 7 commits" in said
@@ -358,7 +347,7 @@ def test_a_half_copied_pack_is_refused_by_the_name_of_its_archive(shop, copy, cl
 @pytest.mark.parametrize("witness", ["assert True", "assert False"])
 def test_check_fails_a_task_whose_witness_is_wrong(copy, cli, witness):
     rows = map(json.loads, (copy / "tasks.jsonl").read_text().splitlines())
-    row = next(row for row in rows if row["defects"])
+    row = next(row for row in rows if row.get("defects"))
     row["defects"][0]["witness"] = witness
     (copy / "tasks.jsonl").write_text(json.dumps(row))
     status, said, _ = cli("check", copy)

@@ -4,40 +4,29 @@ import json
 import random
 
 import pytest
+from mined import START, project_of
 from support import write_jsonl
 
 from code_review_env.mining import proving, requirements
 from code_review_env.mining.candidates import Candidate, candidates
 from code_review_env.mining.changes import Change
-from code_review_env.mining.history import history_of
+from code_review_env.mining.evidence import may_be_a_fix
 from code_review_env.mining.metadata import pytest_options
-from code_review_env.mining.project import Project, Survey
-from code_review_env.mining.regressions import may_be_a_fix, trace_fix
 from code_review_env.mining.siblings import mine_commit
 from code_review_env.mining.suites import run_suite
+from code_review_env.mining.tracing import trace_fix
 from code_review_env.mining.trials import Trials
 from code_review_env.repositories.edits import LineEdit
 from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree, archive_path
 from code_review_env.repositories.workspace import Limits, Workspace
 from code_review_env.tasks import open_pack
-from repositories import PRICES, SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
-
-START = {
-    "shop/__init__.py": "",
-    SOURCE: PRICES,
-    TESTS: "from shop import prices\n" + a_test("total", "prices.total([1, 2]) == 3"),
-}
+from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_test
 
 
 @pytest.fixture
 def repo(tmp_path):
     return Repository(tmp_path / "shop").commit("Start", START)
-
-
-def project_of(repo):
-    project = Project("shop", repo.folder, 0, Survey(requirements=(), metadata={}))
-    return project, history_of(repo.folder).commits(10)
 
 
 def mined(repo):
@@ -121,7 +110,7 @@ def test_a_commit_that_fails_its_own_test_is_not_offered(repo):
 
 
 @pytest.mark.parametrize(("title", "is_traced"), [("Fix shipping", True), ("Fix a typo", False)])
-def test_a_small_fix_with_no_test_takes_the_commit_that_it_mends_out(repo, title, is_traced):
+def test_a_small_fix_with_no_test_is_traced_to_the_commit_that_it_mends(repo, title, is_traced):
     repo.commit("Add shipping", {SOURCE: SHIPPING, TESTS: SHIPPING_TESTS})
     repo.commit(title, {SOURCE: ("weight + 1", "max(weight, 0) + 1")})
     project, commits = project_of(repo)
@@ -139,7 +128,7 @@ def test_a_defect_that_a_doctest_shows_is_not_used(repo, examples, has_defects):
 
 
 def test_a_hard_commit_gets_only_defects_that_some_test_runs_and_passes(repo):
-    padding = "".join(f"LIMIT_{n} = {n}\n" for n in range(90))
+    padding = "".join(f"LIMIT_{n} = {n}\n" for n in range(50))
     repo.commit("Add shipping", {SOURCE: SHIPPING + padding, TESTS: SHIPPING_TESTS})
     result = mined(repo)
     assert {task.difficulty for task in result.tasks} == {"hard"}
@@ -175,7 +164,7 @@ def test_only_dependencies_that_are_used_are_asked_for(monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("leaks", [False, True])
 def test_audit_fails_a_pack_whose_titles_tell_the_label(cli, tmp_path, leaks):
-    entries = [e for e in open_pack("projects") if e.task().repo == "ledger"]
+    entries = [e for e in open_pack("projects").select("pr") if e.task().repo == "ledger"]
     hard = [json.loads(entry.json) for entry in entries if entry.difficulty == "hard"]
     commits = sorted({row["commit"] for row in hard})[:6]
     rows = [row | {"split": "test"} for row in hard if row["commit"] in commits]

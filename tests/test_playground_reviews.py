@@ -1,9 +1,9 @@
 """A pull request, reviewed in the browser."""
 
 import pytest
+from mined import START
 from servers import serving
 from support import one_task_pack
-from test_mining_rules import START
 from test_playground import MARKUP, run_snippets
 
 from code_review_env.environments.pr.other_places import other_places

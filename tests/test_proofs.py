@@ -85,7 +85,8 @@ def plain_head(request, head):
 
 def settled(head, code):
     attempt = Attempt(head, MENDED, EDITS, f"from shop import price\n{code}")
-    settle([attempt], Budget())
+    for errand in (attempt.proving, attempt.trying_the_third_tree):
+        Budget().spend_on([errand()])
     return attempt
 
 

@@ -107,9 +107,12 @@ def test_figures_worked_out_on_paper(report):
     assert [figures[name] for name in sizes] == [7, 3, 6, 7, 7]
     assert {name: fractions(group) for name, group in figures["by_origin"].items()} == {
         "regression": [None, (1, 2), None, None, (0, 2), (1, 2)],
+        "introduced": [None] * 6,
+        "found": [None] * 6,
         "injected": [None, (2, 3), None, None, (2, 3), (1, 3)],
         "omitted": [None, (0, 1), None, None, (0, 1), (0, 1)],
     }
+    assert fractions(figures["by_kind"]["planted"]) == [None, (2, 4), None, None, (2, 4), (1, 4)]
     easy = [(1, 4), (1, 2), (2, 6), (1, 1), (1, 2), (1, 2)]
     hard = [(2, 2), (2, 4), (4, 6), (0, 2), (1, 4), (1, 4)]
     assert {n: fractions(g) for n, g in figures["by_repository"].items()} == {"x": easy, "y": hard}
@@ -117,7 +120,7 @@ def test_figures_worked_out_on_paper(report):
     # Two commits have findings, and each is drawn twice in a quarter of the resamples.
     assert figures["precision"]["interval"] == [0.25, 1]
     assert row(printed, "all")[:4] == ["7", "6", "50% (25-100)", "50% (50-50)"]
-    assert row(printed, "real regressions") == [
+    assert row(printed, "real defects") == [
         "2",
         "2",
         "-",
@@ -146,7 +149,7 @@ def test_a_task_counts_once_however_many_samples_were_scored(report):
 def test_what_has_no_denominator_has_no_figure(report):
     figures, printed, page = report([("x@1", "easy", [], episode("approve"))])
     assert fractions(figures) == [None, None, None, (0, 1), None, None]
-    assert row(printed, "real regressions") == ["0", "0", *"-" * 8]
+    assert row(printed, "real defects") == ["0", "0", *"-" * 8]
     assert not re.search(r"\b(nan|None)\b", printed + page.text)
 
 

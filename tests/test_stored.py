@@ -73,12 +73,12 @@ def mine_into(pack, repo):
 
 
 def contents(pack):
-    """Each task with its files. The split is left out, since adding commits recomputes it."""
+    """Each task with its files."""
     return {
         task.id: (
-            task.model_dump(exclude={"split"}),
+            task.model_dump(),
             task.read_setup(),
-            [dict(task.tree(version)) for version in ("base", "head", "mended")],
+            [dict(task.stored_tree(version)) for version in ("base", "mended")],
         )
         for task in (entry.task() for entry in load_pack(pack))
     }
@@ -110,28 +110,35 @@ def test_every_task_of_the_pack_plays(pack):
         assert environment.step(right_review(entry.task())).reward == 1
 
 
-def test_mining_the_same_commits_again_does_no_work(pack, shop):
+@pytest.mark.slow
+def test_mining_it_again_keeps_every_task_and_adds_what_is_new(pack, shop):
+    before = contents(pack)
+    mine_into(pack, shop)
+    after = contents(pack)
+    assert {task_id: after.pop(task_id) for task_id in before} == before
+    added = sorted((row["env"], row.get("title", "")) for row, _, _ in after.values())
+    assert added == [("pr", "Find the cheapest without sorting"), ("repair", "")]
     assert mine_into(pack, shop) == []
-    for name in ("tasks.jsonl", "snapshots/shop.zip"):
-        assert (pack / name).read_bytes() == (MINED / name).read_bytes()
-
-
-def test_a_stopped_mine_is_finished_from_its_journal_alone(pack, shop, tmp_path):
-    stopped = tmp_path / "stopped"
-    (stopped / ".mining").mkdir(parents=True)
-    shutil.copy(DATA / "journal-4fdaacd-stopped.jsonl", stopped / ".mining" / "shop.jsonl")
-    assert mine_into(stopped, shop) == []
-    assert contents(stopped) == contents(pack)
 
 
 @pytest.mark.slow
-def test_only_a_new_commit_is_mined_into_the_pack(pack, shop):
+def test_a_stopped_mine_is_finished_from_its_journal(pack, shop, tmp_path):
+    stopped = tmp_path / "stopped"
+    (stopped / ".mining").mkdir(parents=True)
+    shutil.copy(DATA / "journal-4fdaacd-stopped.jsonl", stopped / ".mining" / "shop.jsonl")
+    mine_into(stopped, shop)
+    made = {task_id: rest for task_id, (_, *rest) in contents(stopped).items()}
+    assert all(made[task_id] == rest for task_id, (_, *rest) in contents(pack).items())
+
+
+@pytest.mark.slow
+def test_a_new_commit_is_added_to_the_pack_and_no_task_moves(pack, shop):
     before = contents(pack)
     shop.git("reset", "--hard", merge := list(shop.shas.values())[-1])
-    assert set(mine_into(pack, shop)) == {1}
+    mine_into(pack, shop)
     after = contents(pack)
     assert {task_id: after.pop(task_id) for task_id in before} == before
-    assert {row["commit"] for row, _, _ in after.values()} == {merge}
+    assert {row["split"] for row, _, _ in after.values() if row["commit"] == merge} == {"test"}
 
 
 # The run
