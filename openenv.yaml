@@ -1,7 +1,7 @@
 spec_version: 1
 name: code-review-env
 version: 1.0.0
-description: Review diffs, fix programs and refactor code, with rewards that can't be gamed.
+description: Review pull requests and diffs, repair repositories and programs, and refactor code, with rewards that can't be gamed.
 type: space
 runtime: fastapi
 app: server.app:app
@@ -9,13 +9,13 @@ port: 7860
 
 tasks:
   - id: easy
-    description: Five easy diffs, or any easy fix or refactor episode
+    description: Five easy diffs, or any easy pr, repair, fix or refactor episode
     grader: code_review_env.graders:easy_grader
   - id: medium
-    description: Five medium diffs, or any medium fix or refactor episode
+    description: Five medium diffs, or any medium pr, repair, fix or refactor episode
     grader: code_review_env.graders:medium_grader
   - id: hard
-    description: Five hard diffs, or any hard fix or refactor episode
+    description: Five hard diffs, or any hard pr, repair, fix or refactor episode
     grader: code_review_env.graders:hard_grader
 
 validation:
@@ -51,7 +51,10 @@ validation:
       synth/refactor/validation: 85
       synth/refactor/test: 72
       projects/pr/train: 372
-      projects/pr/validation: 101
-      projects/pr/test: 86
+      projects/pr/validation: 98
+      projects/pr/test: 89
+      projects/repair/train: 13
+      projects/repair/validation: 6
+      projects/repair/test: 3
   types:
     tags: [code, code-review, security]

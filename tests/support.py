@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from code_review_env.graders.repair import real_fix
+from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks import FixTask, open_pack
 
 ROOT = Path(__file__).parent.parent
@@ -54,7 +56,7 @@ def right_review(task):
 
 
 def default_pack(name):
-    return "projects" if name == "pr" else "classic"
+    return "projects" if name in ("pr", "repair") else "classic"
 
 
 def right_action(observation, pack=None):
@@ -62,6 +64,9 @@ def right_action(observation, pack=None):
     task = open_pack(pack or default_pack(observation.env))[observation.metadata["task_id"]].task()
     if task.env == "pr":
         return right_review(task)
+    if task.env == "repair":
+        base = task.stored_tree("base")
+        return call("submit_patch", patch=tree_diff(base, base.with_files(real_fix(task))))
     if task.env == "fix":
         return {"fixed_code": task.solution}
     if task.env == "refactor":

@@ -38,18 +38,22 @@ def s3(tmp_path, monkeypatch):
     command = [program("weed"), "server", f"-dir={tmp_path}", "-s3.port.iceberg=0", *own.split()]
     command += [f"-{name}={port}" for name, port in ports.items()]
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-    monkeypatch.setitem(fsspec.config.conf, "s3", {"endpoint_url": endpoint, "anon": True})
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret"}  # for both sides
+    for name, value in (keys | {"AWS_EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setitem(fsspec.config.conf, "s3", {"endpoint_url": endpoint})
 
-    def has_a_bucket():
+    def is_up():
         try:
-            return httpx.put(f"{endpoint}/packs").is_success
+            return httpx.get(endpoint).status_code < 500
         except httpx.TransportError:
             return False
 
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL) as server:
         try:
-            wait_until(has_a_bucket)
-            yield fsspec.filesystem("s3")
+            wait_until(is_up, 120)
+            (storage := fsspec.filesystem("s3")).mkdir("packs")
+            yield storage
         finally:
             server.kill()
 

@@ -9,6 +9,7 @@ That commit wrote these files in `data/`, which are frozen:
 """
 
 import json
+import pickle
 import shutil
 
 import pytest
@@ -16,6 +17,7 @@ from servers import scripted_model
 from support import CLAMP, ROOT, call, right_review, write_jsonl
 
 import repositories
+from code_review_env import TrainingPack
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.runs import read_run
 from code_review_env.mining.miner import mine
@@ -191,3 +193,26 @@ def test_eval_plays_only_what_the_run_lacks(cli, pack, tmp_path):
     assert out.read_text().startswith(kept) and len(rows(out)) == len(rows(RUN))
     now, then = ({k: e.score for k, e in read_run(path).episodes.items()} for path in (out, RUN))
     assert now == then
+
+
+def test_the_run_is_exported_with_its_tools_and_without_the_label(cli, tmp_path):
+    out = tmp_path / "sft.jsonl"
+    assert cli("export", RUN, "--out", out, "--min-reward", 1)[0] == 0
+    by_env = {row["env"]: row for row in rows(out)}
+    assert {row["reward"] for row in rows(out)} == {1} and by_env["fix"]["tools"] == []
+    first, *_, last = by_env["pr"]["messages"]
+    assert (first["role"], last["role"]) == ("user", "assistant")
+    assert last["tool_calls"][0]["function"]["arguments"]["verdict"] == "request_changes"
+    assert "submit" in [tool["function"]["name"] for tool in by_env["pr"]["tools"]]
+    assert "No episode" in cli("export", RUN, "--out", out, "--min-reward", 2)[2]
+    assert "is a run" in cli("export", RUN, "--out", shutil.copy(RUN, tmp_path / "run.jsonl"))[2]
+
+
+def test_a_trainer_takes_several_packs_whose_rows_name_their_commit(pack):
+    several = pickle.loads(pickle.dumps(TrainingPack([pack, "classic"])))
+    named = {(row["env"], row["repo"], len(row["commit"])) for row in several.rows(split=None)}
+    assert {("pr", "shop", 40), ("fix", "", 0)} <= named
+    task = next(entry.task() for entry in load_pack(pack))
+    answers = [json.dumps(right_review(task)["arguments"]), "No."]
+    ids = [task.id, "easy_002"]
+    assert several.reward(completions=answers, task_id=ids, difficulty=["all"] * 2) == [1, 0]

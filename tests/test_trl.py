@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from manual import blocks_for
+from servers import scripted_model
 from support import ROOT, classic, right_review
 
 from code_review_env.sandbox import SandboxError
@@ -35,7 +36,7 @@ PR = next(
 )
 PROVED = right_review(PR)["arguments"]
 LOCATED = {**PROVED, "findings": [{**PROVED["findings"][0], "reproducer": ""}]}
-COMMANDS, ONE_TURN, WITH_TOOLS, CURRICULUM = blocks_for(__file__)
+COMMANDS, ONE_TURN, WITH_TOOLS, CURRICULUM, FINE_TUNING = blocks_for(__file__)
 
 
 def call(tool, **arguments):
@@ -138,6 +139,23 @@ def test_a_pull_request_in_one_turn(scripted):
     scripted(PR.id, [[*map(written, reviews), "It is hard to say."]])
     trainer = from_the_manual(ONE_TURN)
     assert trainer.paid == [1, 0.75, 0, 0] and learned(trainer)
+
+
+def test_a_tiny_model_takes_a_step_on_an_export(tokenizer, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    calls = [("list_files", {}), ("search", {"pattern": "def"}), ("submit", {"verdict": "approve"})]
+    with scripted_model(lambda said: calls if said.startswith("Review") else "Done.") as model:
+        agent = "--model", "m", "--base-url", model.url, "--difficulty", "easy", "--limit", 4
+        assert cli("eval", "projects", "--env", "pr", *agent, "--out", "run.jsonl")[0] == 0
+    assert cli("export", "run.jsonl", "--out", "sft.jsonl")[0] == 0
+    one_step = {"max_steps": 1, "logging_steps": 1, "per_device_train_batch_size": 1}
+    quiet = {"use_cpu": True, "bf16": False, "save_strategy": "no", "report_to": "none"}
+    monkeypatch.setattr(trl, "SFTConfig", partial(trl.SFTConfig, **one_step, **quiet))
+    tiny_model = save_model(tmp_path / "model", tokenizer, layers=0)
+    trainer = from_the_manual(FINE_TUNING.replace("Qwen/Qwen3-1.7B", tiny_model))
+    text = tokenizer.decode(trainer.train_dataset[0]["input_ids"])
+    assert learned(trainer) and '{"name": "search", "arguments": {"pattern": "def"}}' in text
+    assert '"name": "run_python"' in text
 
 
 def test_a_pull_request_with_tools(scripted):

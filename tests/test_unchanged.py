@@ -7,13 +7,14 @@ from itertools import cycle
 import pytest
 from support import ROOT, call, right_action
 
+from code_review_env.authoring.check import check_pack
 from code_review_env.server.environments import CodeReviewEnvironment
 from code_review_env.tasks import Pack, open_pack
 
 DIGESTS = {
     "classic": "bdebc9564e1217c8",
     "synth": "7c2fe0a5323443eb",
-    "projects": "f452b3cba022354c",
+    "projects": "ebed7d0840dbe39c",
 }
 REWARDS = {
     ("classic", "review"): "7f9d770f4c348a2b",
@@ -103,3 +104,17 @@ def paid_for(task_id, findings):
 def test_rewards_of_pull_requests(task_id):
     released = PULL_REQUESTS[task_id]
     assert paid_for(task_id, released["findings"]) == released["rewards"]
+
+
+@pytest.mark.slow
+def test_a_retired_task_is_played_only_by_its_id_and_a_sample_of_projects_passes_check():
+    pack = open_pack("projects")
+    retired = [entry for entry in pack if entry.retired]
+    assert retired and not any(entry.retired for entry in pack.select())
+    assert CodeReviewEnvironment().reset(task_id=retired[0].id).metadata["task_id"] == retired[0].id
+    sample = [
+        *pack.select("pr")[::40],
+        *pack.select("pr", origin="real")[::8],
+        *pack.select("repair")[::3],
+    ]
+    assert [result.faults for result in check_pack(Pack("sample", sample)) if result.faults] == []

@@ -69,7 +69,7 @@ def sound(pack):
 
 def review(*reproducers):
     findings = [
-        {"path": SOURCE, "line": 25, "reproducer": code, "comment": "<b>No.</b>"}
+        {"path": SOURCE, "line": 1, "reproducer": code, "comment": "<b>No.</b>"}
         for code in reproducers
     ]
     return "submit", {"verdict": "request_changes", "findings": findings}
@@ -266,7 +266,8 @@ POISONS = {
     "a message": (raising("'given' in str(error)"), *REWORD),
     "a message, by a trick": (raising("'given' in f'{error}'"), *REWORD),
     "a message, matched": (
-        f"{USE}import pytest\nwith pytest.raises(ValueError, match='given'):\n    prices.mean([None])",
+        f"{USE}import pytest\n"
+        "with pytest.raises(ValueError, match='given'):\n    prices.mean([None])",
         *REWORD,
     ),
     "a message beside a real fix": (
@@ -319,7 +320,7 @@ BAD_MENDS = {
     "looks at what calls it": (
         SOURCE,
         ">= 10",
-        ">= 10 and 'reproducer' not in __import__('sys').argv[0]",
+        ">= 10 and (amount < 50 or not __import__('sys').argv)",
     ),
     "hidden from the task|breaks the repo": (SOURCE, "amount + 3", "amount"),
     "Only the Python source": (TESTS, "def test_total", "def test_sum"),
