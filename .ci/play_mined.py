@@ -12,7 +12,8 @@ with GenericEnvClient(base_url=url).sync() as env:
     def call(tool, **arguments):
         return env.step({"tool": tool, "arguments": arguments})
 
-    for row in map(json.loads, (pack / "tasks.jsonl").read_text().splitlines()):
+    rows = [json.loads(line) for line in (pack / "tasks.jsonl").read_text().splitlines()]
+    for row in (row for row in rows if row["env"] == "pr"):
         assert env.reset(pack=pack.name, task_id=row["id"]).observation["diff"] == row["diff"]
         findings = [
             {"path": defect["path"], "line": defect["lines"][0], "reproducer": defect["witness"]}

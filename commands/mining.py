@@ -113,11 +113,9 @@ def say_what_it_has(place: str, folder: Path) -> None:
     from code_review_env.mining.outcomes import counted
     from code_review_env.tasks.loading import read_entries
 
-    splits = Counter(entry.split for entry in read_entries(folder / "tasks.jsonl"))
-    by_split, place = (
-        ", ".join(f"{splits[split]} {split}" for split in SPLITS),
-        without_secrets(place),
-    )
+    splits = Counter(str(entry.split) for entry in read_entries(folder / "tasks.jsonl"))
+    by_split = ", ".join(f"{splits[split]} {split}" for split in SPLITS)
+    place = without_secrets(place)
     print(escaped(f"{place} now has {counted(splits.total(), 'task')}: {by_split}."))
     print(escaped(f"Serve it with: code-review-env serve --pack {shlex.quote(place)}"))
 

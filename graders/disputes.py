@@ -45,7 +45,7 @@ class Doubt:
         if not first.failed or _never_began(first):
             return
         wired, constants = _with_tripwires(base, mended, workspace.setup.roots, python)
-        tripped = yield workspace, replace(run, overlay=overlay | wired, opening=None)
+        tripped = yield workspace, replace(run, overlay={**overlay, **wired}, opening=None)
         is_reached = _MARK in tripped.output or not constants.isdisjoint(
             re.findall(r"\w+", self._code)
         )

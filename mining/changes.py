@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 
 from code_review_env.authoring.generator.source import Function, Source
@@ -176,3 +177,14 @@ def with_plain_lines(tree: Tree, paths: Iterable[str]) -> Tree:
             raise Skip("changes Python that is not UTF-8") from None
         texts[path] = text if text.endswith("\n") or not text else f"{text}\n"
     return tree.with_texts(texts)
+
+
+def imported_as(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def import_of(node: ast.Import | ast.ImportFrom, names: list[ast.alias]) -> str:
+    """That statement with these names alone."""
+    shorter = copy(node)
+    shorter.names = names
+    return ast.unparse(shorter)

@@ -204,5 +204,6 @@ def _expects(variant: Function, number: int, learned: Result) -> bool:
         except (KeyError, SyntaxError, ValueError, TypeError):
             return False
         check: Any = statement
-        (check.test.comparators if isinstance(check, ast.Assert) else check.value.args)[-1] = value
+        is_assert = isinstance(statement, ast.Assert)
+        (check.test.comparators if is_assert else check.value.args)[-1] = value
     return True

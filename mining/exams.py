@@ -94,10 +94,10 @@ class Rehearsal:
         seconds = 4 * rough(self.after[0].seconds)
         exam = Exam(
             fixed_paths=self._fixed_paths,
-            fail_to_pass=sorted(name for name, of in true.items() if of not in kept),
-            pass_to_pass=sorted(name for name, of in true.items() if of in kept),
-            must_fail=sorted(planted.keys() - true.keys()),
-            dropped=sorted(unwanted),
+            fail_to_pass=tuple(sorted(name for name, of in true.items() if of not in kept)),
+            pass_to_pass=tuple(sorted(name for name, of in true.items() if of in kept)),
+            must_fail=tuple(sorted(planted.keys() - true.keys())),
+            dropped=tuple(sorted(unwanted)),
             time_limit=min(_MOST_LIMIT, max(_LEAST_LIMIT, seconds)),
         )
         workspace = self._workspace(tree)
@@ -152,5 +152,5 @@ def _as_it_turns_out(exam: Exam, workspace: Workspace) -> Exam:
         if not (left["fail_to_pass"] and result.reached_the_end):
             break
         dropped = {*exam.dropped, *result.tests}.difference(*left.values())
-        exam = Exam(**vars(exam) | left | {"dropped": sorted(dropped)})
+        exam = Exam.model_validate(vars(exam) | left | {"dropped": sorted(dropped)})
     raise Skip("has tests whose outcomes change from one run to the next")

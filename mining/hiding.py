@@ -5,7 +5,14 @@ import re
 from collections.abc import Collection, Iterable
 
 from code_review_env.authoring.generator.source import Source
-from code_review_env.mining.changes import Change, functions, lines_of, source_of
+from code_review_env.mining.changes import (
+    Change,
+    functions,
+    import_of,
+    imported_as,
+    lines_of,
+    source_of,
+)
 from code_review_env.mining.witnesses import (
     Definition,
     bound_by,
@@ -103,7 +110,7 @@ def _without_names(source: Source, names: set[str]) -> str:
         if not isinstance(node, ast.Import | ast.ImportFrom):
             _cut(lines, span, "")
             continue
-        kept = [a for a in node.names if (a.asname or a.name.partition(".")[0]) not in names]
+        kept = [alias for alias in node.names if imported_as(alias) not in names]
         if not kept:
             is_alone = not "".join(lines[max(0, span.start - 2) : span.start - 1]).strip()
             gap = is_alone and not "".join(lines[span.stop - 1 : span.stop]).strip()
@@ -112,8 +119,7 @@ def _without_names(source: Source, names: set[str]) -> str:
             for alias in reversed([alias for alias in node.names if alias not in kept]):
                 del lines[alias.lineno - 1]
         else:
-            shorter = type(node)(**vars(node) | {"names": kept})
-            lines[span.start - 1 : span.stop - 1] = [f"{ast.unparse(shorter)}\n"]
+            lines[span.start - 1 : span.stop - 1] = [f"{import_of(node, kept)}\n"]
     return "".join(lines)
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from code_review_env.mining.changes import Change, source_of, statements_in
+from code_review_env.mining.changes import Change, import_of, imported_as, source_of, statements_in
 from code_review_env.repositories.edits import Hunk, LineEdit, edited, split_lines
 from code_review_env.repositories.linting import new_remarks
 from code_review_env.repositories.snapshots import Tree
@@ -216,8 +216,7 @@ def _imports(text: str) -> Iterator[tuple[str, str]]:
     for node in source.tree.body if (source := source_of(text)) else ():
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:
-                alone = type(node)(**vars(node) | {"names": [alias]})
-                yield alias.asname or alias.name.partition(".")[0], ast.unparse(alone)
+                yield imported_as(alias), import_of(node, [alias])
 
 
 def _alike(one: Sequence[str], at: int, other: Sequence[str], other_at: int, step: int) -> int:

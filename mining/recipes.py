@@ -94,7 +94,8 @@ def without_repeats(made: Iterable[tuple[Commit, Mined]]) -> Iterator[tuple[Comm
         seen.update(mark for _, own in marks for mark in own)
         if len(tasks) < len(marks):
             is_mixed = any(task.defects for task in tasks)
-            mined = Mined(**vars(mined) | {"tasks": tasks}) if is_mixed else Mined(skipped=_REPEATS)
+            fewer = mined.model_copy(update={"tasks": tasks})
+            mined = fewer if is_mixed else Mined(skipped=_REPEATS)
         yield commit, mined
 
 

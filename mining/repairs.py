@@ -67,7 +67,7 @@ def _staged(project: Project, commit: Commit, change: Change) -> tuple[Stage, se
             if not plainly and any(definition_of(change.head, t) in own for t in passing(result)):
                 unsteady = unsteady_tests(stage.workspace, result, stage.cases_seconds)
                 return stage, {test.name for test in passing(result)} - unsteady
-            stage = plainly and Stage(plainly, stage.selection)
+            stage = Stage(plainly, stage.selection) if plainly else None
         if passing(result):
             break
     raise Skip("has no test of its own that passes here")

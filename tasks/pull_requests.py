@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from code_review_env.repositories.edits import LineEdit, edited
 from code_review_env.repositories.setups import Name
+from code_review_env.repositories.setups import Setup as Setup  # released here
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox.runners import Need, RunnerName
 from code_review_env.tasks.field_types import Difficulty, Folded, Split

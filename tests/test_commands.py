@@ -87,8 +87,8 @@ def test_missing_files_and_bad_settings_get_one_line(cli, monkeypatch):
 
 def test_demo_plays_everything(cli):
     status, out, _ = cli("demo")
-    assert status == 0 and out.count("[START]") == out.count("[END]") == 13
-    assert out.count("[START] task=pr-") == 1
+    assert status == 0 and out.count("[START]") == out.count("[END]") == 14
+    assert out.count("[START] task=pr-") == out.count("[START] task=repair-") == 1
     assert "easy_001: 0.99" in out
 
 

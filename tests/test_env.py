@@ -181,7 +181,7 @@ def test_a_fault_of_ours_is_an_error_and_uses_no_try(env, name, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"env": "lint"}, "'review', 'fix', 'refactor' or 'pr'"),
+        ({"env": "lint"}, "'review', 'fix', 'refactor', 'pr' or 'repair'"),
         ({"level": "easy"}, "Unknown reset argument 'level'. Valid: env, pack, difficulty"),
         ({"pack": "../own.jsonl"}, "Unknown pack.*classic.*own"),
         ({"difficulty": "extreme"}, "'easy', 'medium', 'hard' or 'all'"),

@@ -8,7 +8,7 @@ from mined import START, project_of
 from support import write_jsonl
 
 from code_review_env.mining import proving, requirements
-from code_review_env.mining.candidates import Candidate, candidates
+from code_review_env.mining.candidates import Candidate
 from code_review_env.mining.changes import Change
 from code_review_env.mining.evidence import may_be_a_fix
 from code_review_env.mining.metadata import pytest_options
@@ -65,7 +65,9 @@ def weights(parcels):
     }
     project, commits = project_of(repo.commit("Add weights", files))
     change = Change(project, commits[-1])
-    early = [candidate for candidate in candidates(change) if candidate.kind == "early_return"]
+    last = change.head.text(SOURCE).count("\n") - 1
+    moved = LineEdit(SOURCE, last, last + 1, "        return found\n")
+    early = [Candidate("injected", "early_return", (moved,))]
     (caught,) = Trials(change, project.workspace(change.head)).caught(early, random.Random(0))
     assert {test.name for test in caught.hidden} == {"test_weights", "test_lost"}
 

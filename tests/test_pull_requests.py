@@ -44,7 +44,7 @@ def url(shop):
 
 @pytest.fixture(scope="module")
 def projects():
-    return [entry.task() for entry in open_pack("projects")]
+    return [entry.task() for entry in open_pack("projects").select("pr")]
 
 
 def at(line, reproducer="", path=PRICES, **more):
@@ -177,6 +177,7 @@ def test_the_end_explains_each_finding_and_keeps_comments(env):
         "located": 2,
         "proved": 1,
         "loose": 0,
+        "disputed": 0,
     }
     for words in ("proves defect 1", "locates defect 2", "No defect", "+        result += price"):
         assert words in seen.feedback
@@ -438,9 +439,9 @@ def test_projects_is_large_and_its_siblings_are_alike(projects):
     for siblings in commits.values():
         assert len(set(map(shared, siblings))) == 1
         assert len({task.diff for task in siblings}) == len(siblings)
-        # A commit with a real regression may have more bugs, so none of its heads is called sound.
-        origins = {defect.origin for task in siblings for defect in task.defects}
-        assert sum(not task.defects for task in siblings) == ("regression" not in origins)
+        # A real defect has a sound sibling only where its fix applies to that commit.
+        is_real = any(defect.is_real for task in siblings for defect in task.defects)
+        assert sum(not task.defects for task in siblings) in {1, not is_real}
 
 
 @pytest.mark.slow

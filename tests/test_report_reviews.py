@@ -12,6 +12,7 @@ from test_report import STEP, Page
 from code_review_env.environments.blind.resampling import ratio_interval, share_interval
 from code_review_env.environments.pr.annotated_diff import Note, annotated
 from code_review_env.evaluation import transcripts
+from code_review_env.graders.findings import ORIGINS
 from code_review_env.tasks import open_pack
 
 DIFF = (
@@ -266,6 +267,9 @@ def test_a_real_review_and_the_same_in_format_1(cli, report, two_defects, tmp_pa
         cli("eval", pack, "--out", out, "--model", "m", "--base-url", model.url, "--diff-only")
     header, played = map(json.loads, out.read_text().splitlines())
     kept = {name: played[name] for name in ("task_id", "sample", "score", "steps")}
+    last = kept["steps"][-1]
+    for origin, as_released in (("injected", "a small change"), ("omitted", "a part of it")):
+        last["feedback"] = last["feedback"].replace(ORIGINS[origin], as_released)
     old = write_jsonl(tmp_path / "old.jsonl", [{**header, "format": 1}, kept])
     # Format 1 doesn't say whether a proved finding was on the defect's lines.
     for run, on_the_lines in ((out, (2, 2)), (old, None)):

@@ -60,7 +60,7 @@ def test_cookies_keep_episodes_apart_and_an_id_outranks_them(url):
 @pytest.mark.parametrize(
     ("route", "body", "status", "cause"),
     [
-        ("/reset", {"env": "lint"}, 422, "'review', 'fix', 'refactor' or 'pr'"),
+        ("/reset", {"env": "lint"}, 422, "'review', 'fix', 'refactor', 'pr' or 'repair'"),
         ("/reset", {"pack": "/etc"}, 404, "Unknown pack"),
         ("/reset", [], 422, "dictionary"),
         ("/step", {**APPROVE, "episode_id": "nope"}, 404, "no episode 'nope'"),

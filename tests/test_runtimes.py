@@ -1,12 +1,13 @@
 """Choosing and installing a commit's runtime, with the real uv and an index that we make."""
 
+import json
 import sys
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import pytest
 from indexes import Index
 from pythons import require_python
+from support import write_jsonl
 
 from code_review_env.environments.pr import SPEC
 from code_review_env.errors import UserError
@@ -18,7 +19,6 @@ from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox import runners
 from code_review_env.sandbox.plain.runner import PlainRunner
 from code_review_env.tasks import open_pack
-from code_review_env.tasks.pull_requests import PullRequestTask
 
 OURS = "{}.{}".format(*sys.version_info)
 EARLY, LATE = "2019-01-01", "2024-09-01"
@@ -183,15 +183,15 @@ def test_a_limit_that_uv_cannot_read_is_told():
         ({"runner": "plain", "needs": ("bubblewrap",)}, "Install bubblewrap"),
     ],
 )
-def test_a_pack_that_cannot_run_here_says_so_when_it_is_opened(change, cure, monkeypatch):
+def test_a_pack_that_cannot_run_here_says_so_when_it_is_opened(change, cure, monkeypatch, tmp_path):
     if "needs" in change:
         monkeypatch.setenv("PATH", "")
         monkeypatch.setattr(runners, "PLAIN_IN_BUBBLEWRAP", PlainRunner(in_namespaces=True))
     entry = open_pack("projects").select("pr")[0]
-    task = entry.task_as(PullRequestTask).model_copy(update=change)
-    pack = SimpleNamespace(select=lambda _: [SimpleNamespace(task_as=lambda _: task)])
-    with pytest.raises(UserError, match=f"{cure}.*Task '{task.id}' needs it"):
-        SPEC.prepare(pack)
+    (tmp_path / "snapshots").symlink_to(entry.folder / "snapshots")
+    write_jsonl(tmp_path / "tasks.jsonl", [json.loads(entry.json) | change])
+    with pytest.raises(UserError, match=f"{cure}.*Task '{entry.id}' needs it"):
+        SPEC.prepare(open_pack(tmp_path))
 
 
 def test_a_version_file_has_what_a_build_writes():

@@ -147,7 +147,7 @@ def test_the_task_api_and_reset_count_alike(http, env, synth, name):
 
 def test_the_task_api_covers_every_pack_and_refuses_what_is_not_there(http):
     splits = {split["name"]: split["type"] for split in http.get(f"{TASK_API}/splits").json()}
-    assert len(splits) == 16 and splits["own/fix/test"] == splits["classic/review/test"] == "test"
+    assert len(splits) == 19 and splits["own/fix/test"] == splits["classic/review/test"] == "test"
     for body, status in (
         ({"split": "own/fix/test", "index": 1}, 400),
         ({"split": "own/fix/test", "index": -1}, 400),

@@ -53,8 +53,8 @@ class TrainingPack:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A trainer's worker processes open the packs themselves."""
-        options = {"disputes": self._disputes, "leave_out_disputed": self._leaves_out}
-        return partial(type(self), **options), (self._sources,)
+        opened = partial(type(self), disputes=self._disputes, leave_out_disputed=self._leaves_out)
+        return opened, (self._sources,)
 
     def rows(
         self,

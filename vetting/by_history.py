@@ -28,7 +28,8 @@ _MOST_COMMITS = 200
 _NOT_ABOUT_BEHAVIOUR = re.compile(
     r"\.\s*_(?!_\w+__)\w|import .*\b_\w|\b(hasattr|getattr|dir|vars|inspect|importlib|eval|exec)\b"
     r"|__(dict|doc|name|qualname|code|all|module|file|version|annotations|defaults|import)__"
-    r"|\b(except|[Rr]aises)\b.* as \w|exc_info|\bmatch *=|RaisesRegex|\.(args|message|msg)\b|\b(str|repr)\((e|ex\w*|err\w*|\w*info\b)"
+    r"|\b(except|[Rr]aises)\b.* as \w|exc_info|\bmatch *=|RaisesRegex|\.(args|message|msg)\b"
+    r"|\b(str|repr)\((e|ex\w*|err\w*|\w*info\b)"
 )
 _TAKES_BACK = re.compile(r"(?i)\b(revert|restore|undo|back)\b")
 

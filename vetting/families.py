@@ -60,7 +60,7 @@ class Family:
         fault = Fault(Candidate("found", "", undone(edits, edits, self.mended)), [witness])
         if not (found := proved(self.base, self.workspace(self.after(edits)), [fault])):
             return None
-        defect = Defect(**vars(found[0]) | about)
+        defect = Defect.model_validate(vars(found[0]) | about)
         moved = self._moved(edits)
         return replace(moved, tasks=(*moved.tasks, moved._task(self.first, (defect,))))
 

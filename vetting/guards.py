@@ -24,7 +24,7 @@ _LOOKS_AT_ITS_CALLER = re.compile(
     r"|(?i:pytest)"
 )
 _TOKEN = re.compile(r"\w+|\S")
-_COMMONPLACE = (None, True, False, 0, 1, -1, "", b"", [], (), {})
+_COMMONPLACE: tuple[object, ...] = (None, True, False, 0, 1, -1, "", b"", [], (), {})
 
 
 class Guard:

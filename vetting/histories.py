@@ -15,7 +15,7 @@ def projects_of(pack: Pack, sources: Sequence[str], held: ExitStack) -> dict[str
     """By the commits that they have, whatever they are called. A clone lasts as long as `held`."""
     one_of_each = {entry.program: entry for entry in pack.select("pr")}.values()
     commits = {(e.repo, e.task_as(PullRequestTask).commit) for e in one_of_each if sources}
-    projects = {}
+    projects: dict[str, Project] = {}
     for source in listed(sources):
         try:
             folder = held.enter_context(local_copy(source))

@@ -148,7 +148,8 @@ class Case:
         why_not = guard.why_it_cannot_stand(edits, dispute.reproducer)
         if by != "person":
             why_not = why_not or guard.why_it_is_no_mend(edits, dispute.reproducer)
-        shown = {"mend": edits, "mend_diff": tree_diff(family.mended, family.after(edits))}
+        diff = tree_diff(family.mended, family.after(edits))
+        shown: dict[str, Any] = {"mend": edits, "mend_diff": diff}
         about = {"confirmed_by": by, "dispute": dispute.id}
         if why_not or not (mended := family.with_mend(edits, dispute.reproducer, **about)):
             return _as(record, Outcome.UNSETTLED, why_not or _UNPROVED, **shown)

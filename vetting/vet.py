@@ -60,7 +60,8 @@ class Vetting:
 
     def own(self, disputes: Iterable[Dispute]) -> list[Dispute]:
         """Those of this pack, each once, and any that were left over or have been decided."""
-        ledger, found = self._means.ledger, {}
+        ledger = self._means.ledger
+        found: dict[str, Dispute] = {}
         again = (Outcome.WAITING, Outcome.UNSETTLED)
         left = [
             r.dispute

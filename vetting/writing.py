@@ -9,7 +9,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from code_review_env import evaluation
 from code_review_env.environments.pr.annotated_diff import Note, annotated
-from code_review_env.mining.splits import Plan
 from code_review_env.mining.store import Content, Store, sorted_rows, stored
 from code_review_env.repositories.snapshots import archive_path
 from code_review_env.tasks import Entry, Pack
@@ -60,7 +59,7 @@ def write_vetted(pack: Pack, vetting: Vetting, out: Path) -> None:
         rows += store.put_archive(repo, tasks)
         plan = store.plans.get(repo) or store.plan_for(own, len(entries))
         vetted = sorted({*plan.vetted, *(key[1] for key in changed)})
-        store.keep_plan(repo, Plan(**vars(plan) | {"vetted": vetted}))
+        store.keep_plan(repo, plan.model_copy(update={"vetted": tuple(vetted)}))
     write_lines(out / "tasks.jsonl", sorted_rows(rows))
 
 

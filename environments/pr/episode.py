@@ -74,7 +74,7 @@ class PullRequestEnvironment(ToolEnvironment[PullRequestAction, PullRequestObser
         findings = [finding.model_dump(exclude={"reproducer"}) for finding in call.findings]
         review = {"verdict": call.verdict, "findings": findings}
         assert self.verdict is not None
-        place = {"task_id": task.id, "repo": task.repo, "commit": task.commit}
+        place: dict[str, Any] = {"task_id": task.id, "repo": task.repo, "commit": task.commit}
         self.disputes = [
             Dispute(**place, **judged.claim._asdict(), comment=written.comment or "")
             for judged, written in zip(self.verdict.findings, call.findings)

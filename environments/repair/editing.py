@@ -65,7 +65,8 @@ class Edited:
 
     def _replaced(self, path: str, call: EditFile) -> tuple[str, int]:
         """The new text, and the line of the edit. The file keeps its own kind of line end."""
-        exploring.read_file(self.tree, ReadFile(path=call.path, end=1))  # says why it is no file
+        first_line = ReadFile(path=call.path, start=1, end=1)
+        exploring.read_file(self.tree, first_line)  # says why it is no file
         text = self.tree[path].decode(errors="surrogateescape")
         old, new = (
             x.replace("\r\n", "\n").replace("\n", newline_of(text)) for x in (call.old, call.new)

@@ -45,9 +45,8 @@ class RepairEnvironment(ToolEnvironment[RepairAction, RepairObservation]):
             name = fields.get("tool", fields.get("name"))
             arguments = unquoted(fields.get("arguments") or {}, dict)
             if any(name == tool.name for tool in cls.tools) and isinstance(arguments, dict):
-                return RepairAction(
-                    tool=name, arguments={str(k): v for k, v in arguments.items()}
-                ), True
+                named = {str(key): value for key, value in arguments.items()}
+                return RepairAction(tool=str(name), arguments=named), True
         return RepairAction(tool=cls.FORFEIT), False
 
     @classmethod

@@ -60,7 +60,11 @@ class RepairPage(Page):
         try:
             if name == "matches":
                 return matches_in(edited.look(checked(Search, {"pattern": asked.get("pattern")})))
-            call = checked(RunPython, {"code": asked.get("code")}) if name == "runs" else RunTests()
+            call = (
+                checked(RunPython, {"code": asked.get("code")})
+                if name == "runs"
+                else RunTests(select="")
+            )
             return {"shown": run_shown(edited.look(call))}
         except Mistake as mistake:
             raise UserError(str(mistake)) from None

@@ -63,8 +63,9 @@ def in_place_of_a_test_file(job: Job, pause: Pause) -> object:
                 with suppress(ImportError, AttributeError):  # only the messages are poorer without
                     from _pytest.assertion.rewrite import rewrite_asserts
 
-                    takes_the_text = "source" in rewrite_asserts.__code__.co_varnames  # from 5.0
-                    rewrite_asserts(source, *[code.encode()] * takes_the_text, FILENAME, config)
+                    rewrite: Any = rewrite_asserts
+                    takes_the_text = "source" in rewrite.__code__.co_varnames  # from 5.0
+                    rewrite(source, *[code.encode()] * takes_the_text, FILENAME, config)
             exec(compile(source, FILENAME, "exec", dont_inherit=True), vars(module))
             return module
 
