@@ -112,8 +112,9 @@ class Store:
                 )
                 # A task keeps its id for as long as it shows the same, with the same label.
                 same = {task.substance: task for task in before}
-                new = (task.model_copy(update={"split": split}) for task in mined.tasks)
-                tasks += (same.get(task.substance, task) for task in new)
+                for task in mined.tasks:
+                    shared = {"split": split, "difficulty": task.difficulty}  # by all siblings
+                    tasks.append(same.get(task.substance, task).model_copy(update=shared))
         tasks += (task for kept in old.values() for task in kept)
         self.put(repo, ((task, contents.get(task.id) or stored(task)) for task in tasks))
 

@@ -1,7 +1,6 @@
 """What makes a commit fit to be called sound, and a defect fair. And `audit` on what is mined."""
 
 import json
-import random
 
 import pytest
 from mined import START, project_of
@@ -67,9 +66,10 @@ def weights(parcels):
     change = Change(project, commits[-1])
     last = change.head.text(SOURCE).count("\n") - 1
     moved = LineEdit(SOURCE, last, last + 1, "        return found\n")
-    early = [Candidate("injected", "early_return", (moved,))]
-    (caught,) = Trials(change, project.workspace(change.head)).caught(early, random.Random(0))
-    assert {test.name for test in caught.hidden} == {"test_weights", "test_lost"}
+    coverage = Trials(change, project.workspace(change.head)).coverage
+    assert {name.partition("::")[2] for name in coverage.tests_of([moved])} == {"test_weights"}
+    around = {name.partition("::")[2] for name in coverage.tests_around([moved])}
+    assert around == {"test_weights", "test_lost"}
 
 
 @pytest.mark.parametrize(
