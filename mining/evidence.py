@@ -35,6 +35,8 @@ _ACCIDENTS = re.compile(
     r"(Type|Attribute|Index|Key|UnboundLocal|Name|ZeroDivision|Recursion|Overflow|Unicode\w+)Error"
     r"|StopIteration"
 )
+_MOCK = re.compile(r"Mock\(")
+_ASSIGNED = re.compile(r"(?m)^ *(?:self\.)?(\w+)(?::[^=\n]+)? = ")
 _SENTENCE = re.compile(r"[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}")
 _MESSAGE_CALL = re.compile(r"warn|log|debug|Error|Exception", re.IGNORECASE)
 
@@ -76,6 +78,14 @@ def is_crash(error: str) -> bool:
 def adds_to_the_api(change: Change) -> bool:
     """A public function, class or parameter, which no earlier commit could have been asked for."""
     return any(widens_the_api(change.before(p), change.head.text(p)) for p in change.hunks)
+
+
+def is_about_behaviour(test: str, fix: Change) -> bool:
+    """And not about how the code treats a mock, or about a setting that the fix brings in."""
+    before = "".join(map(fix.before, fix.hunks))
+    after = "".join(map(fix.head.text, fix.hunks))
+    settings = {*_ASSIGNED.findall(after)}.difference(re.findall(r"\w+", before))
+    return not _MOCK.search(test) and settings.isdisjoint(re.findall(r"\.(\w+)", test))
 
 
 def widens_the_api(before: str, after: str) -> bool:

@@ -34,6 +34,7 @@ _MOST_TESTS = 3
 _MOST_WRITERS = 3
 _STEPS_BACK = (0, 3, 15)  # among the changes of the mended files
 _COMPLAINT = re.compile(r"(?m)^E +[^+ ].*")
+_TELLING_WORDS = 4
 _NOT_REFUSED = re.compile(r"DID NOT|not raised|not triggered")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
@@ -95,7 +96,8 @@ class _Search:
         All its runs are on that one, or a package's change could pass for a commit's.
         """
         is_worth_a_run = self._writers or self._claim == Claim.STATED
-        witnesses = list(islice(witnesses_of(self._fix), _MOST_TESTS if is_worth_a_run else 0))
+        fair = (w for w in witnesses_of(self._fix) if evidence.is_about_behaviour(w, self._fix))
+        witnesses = list(islice(fair, _MOST_TESTS if is_worth_a_run else 0))
         for running in self._runtimes() if witnesses else ():
             self._running, works = running, False
             for witness in witnesses:
@@ -235,4 +237,7 @@ class _Search:
 
 
 def _complaint(result: Result) -> list[str]:
-    return _COMPLAINT.findall(result.output)
+    """Of a crash only its start, since the rest may count or name what has changed meanwhile."""
+    said = _COMPLAINT.findall(result.output)
+    crashes = all(evidence.is_crash(test.error) for test in result.failures)
+    return [" ".join(line.split()[:_TELLING_WORDS]) for line in said] if crashes else said

@@ -102,6 +102,29 @@ def test_a_later_feature_is_no_defect(repo, title):
     assert not {how for _, how in traced(repo)} & {"introduced", "regression"}
 
 
+def test_a_later_setting_is_no_defect(repo):
+    source = "/ count if DIVIDES else count\n\n\nDIVIDES = True"
+    test = "\n\ndef test_off():\n    prices.DIVIDES = False\n    assert prices.mean([]) == 0\n"
+    repo.commit("Fix the mean of no prices", {SOURCE: ("/ count", source), TESTS: test})
+    assert ("Add mean", "introduced") not in traced(repo)
+
+
+def test_a_test_of_mocks_shows_no_defect(repo):
+    test = a_test("mock", "prices.mean(__import__('unittest.mock').mock.MagicMock()) == 0")
+    repo.commit("Fix the mean of no prices", FIX | {TESTS: test})
+    assert ("Add mean", "introduced") not in traced(repo)
+
+
+def test_a_crash_that_only_changed_its_words_is_older(repo):
+    half = "\n\ndef half(prices):\n    return share(prices)\n\n\ndef share(prices, of):\n    pass\n"
+    repo.commit("Add half", {SOURCE: half})
+    old, new = "(prices)\n\n\ndef share(prices, of)", "([*prices])\n\n\ndef share(prices, of, up)"
+    repo.commit("Round shares up", {SOURCE: (old, new)})
+    fix = {SOURCE: ("share([*prices])", "share([*prices], 2, True)")}
+    repo.commit("Fix a crash in half", fix | {TESTS: a_test("half", "not prices.half([])")})
+    assert ("Round shares up", "introduced") not in traced(repo)
+
+
 def test_a_later_refusal_of_bad_input_is_no_defect(repo):
     guard = "    if min(prices) < 0:\n        raise ValueError\n    count ="
     test = "\n\ndef test_no():\n    import pytest\n    with pytest.raises(ValueError):\n"
