@@ -342,6 +342,13 @@ def test_a_bad_mend_is_refused_and_the_commit_is_left_out(vet, tmp_path, why):
     assert any(part in vet.requests[1]["messages"][-1]["content"] for part in why.split("|"))
 
 
+def test_a_reproducer_with_a_stopwatch_makes_no_defect(vet):
+    timed = f"import time\nstart = time.perf_counter()\n{CRASH}"
+    script = lambda said: [*MEND, SUBMIT] if "disputes" in said else "I give up."  # noqa: E731
+    assert vet(timed, script=script)[2] == ["unsettled"]
+    assert "measures time" in vet.requests[1]["messages"][-1]["content"]
+
+
 @pytest.mark.parametrize(
     ("script", "flags", "outcome", "status"),
     [

@@ -23,6 +23,7 @@ _LOOKS_AT_ITS_CALLER = re.compile(
     r"_getframe|currentframe|inspect\.stack|extract_stack|sys\.(modules|argv)|__main__|reproducer"
     r"|(?i:pytest)"
 )
+_STOPWATCH = re.compile(r"\b(timeit|perf_counter|process_time|thread_time|monotonic|time\.time)")
 _TOKEN = re.compile(r"\w+|\S")
 _COMMONPLACE: tuple[object, ...] = (None, True, False, 0, 1, -1, "", b"", [], (), {})
 
@@ -38,6 +39,8 @@ class Guard:
         mended = self._family.mended
         sides = [(mended.text(path), text) for path, text in edited(mended, edits).items()]
         added, old = "".join(edit.text for edit in edits), "".join(before for before, _ in sides)
+        if _STOPWATCH.search(reproducer):
+            return "The reproducer measures time, and so may go otherwise on another machine."
         if any(widens_the_api(*both) for both in sides):
             return "It adds a public function or parameter, which is a feature."
         if all(differ_only_in_words(*both) for both in sides):
