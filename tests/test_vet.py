@@ -311,6 +311,19 @@ def test_an_agent_that_is_shown_the_finding_writes_the_mend(vet, tmp_path):
     )
 
 
+def test_two_bugs_of_one_commit_are_mended_one_after_the_other(vet, tmp_path):
+    edit = {"path": SOURCE, "old": "amount >= 10", "new": "(amount or 0) >= 10"}
+
+    def script(said):
+        return [("edit_file", edit), SUBMIT] if "fee(None)" in said else [*MEND, SUBMIT]
+
+    flags = "--repo", history(tmp_path).folder
+    status, _, outcomes = vet(CRASH, f"{USE}prices.fee(None)", script=script, flags=flags)
+    assert (status, outcomes) == (0, ["found, and confirmed by a model"] * 2)
+    real = [d for task in tasks_in(tmp_path / "out") for d in task.defects if d.is_real]
+    assert len({defect.dispute for defect in real}) == 2
+
+
 BAD_MENDS = {
     "special case": (
         SOURCE,

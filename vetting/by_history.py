@@ -89,7 +89,7 @@ def _later_changes(project: Project, family: Family) -> Iterator[tuple[Commit, C
     shas = [commit.sha for commit in history.main_line]
     later = history.main_line[shas.index(task.commit) + 1 :] if task.commit in shas else []
     history.read_changes(later)
-    is_source = task.layout().is_source
+    is_source = family.layout.is_source
     # A mend may lie in a file that the change only calls for, and those in the diff are likelier.
     own = set(family.base.differences(family.mended))
     touching = [

@@ -11,6 +11,7 @@ from code_review_env.mining.proving import Fault, proved
 from code_review_env.mining.store import Content
 from code_review_env.mining.trials import overlay_of
 from code_review_env.repositories.edits import LineEdit, edited, tree_diff, undone
+from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import Tests
@@ -44,6 +45,11 @@ class Family:
     @cached_property
     def diff(self) -> str:
         return tree_diff(self.base, self.mended)
+
+    @cached_property
+    def layout(self) -> Layout:
+        setup = self.first.read_setup()
+        return Layout(self.mended, setup.roots, setup.test_files)
 
     def workspace(self, tree: Tree | None = None) -> Workspace:
         return workspace_at(self.first, self.mended if tree is None else tree)

@@ -58,7 +58,7 @@ class Guard:
 
     def why_it_cannot_stand(self, edits: Edits, reproducer: str) -> str:
         """What no one can overrule, since the tasks would not work. Empty if there is nothing."""
-        family, layout = self._family, self._family.first.layout()
+        family, layout = self._family, self._family.layout
         if not edits:
             return "Nothing was edited."
         for path in {edit.path for edit in edits}:
