@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from code_review_env.graders.budget import Budget
 from code_review_env.graders.disputes import Doubt
 from code_review_env.mining.journal import Journal
 from code_review_env.mining.project import Project
+from code_review_env.parallel import cores
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.sandbox.runners import Result
 from code_review_env.tasks.disputes import Dispute
@@ -33,6 +35,8 @@ class Means:
     ledger: Ledger
     projects: Mapping[str, Project]  # by the pack's name for the repository
     player: Player | None
+    # Of their own, or an agent's calls would wait behind every search of history.
+    threads: Executor = field(default_factory=lambda: ThreadPoolExecutor(cores()))
 
 
 class Case:
@@ -45,12 +49,14 @@ class Case:
 
     async def settle(self, disputes: Sequence[Dispute]) -> None:
         """History goes first for all of them, since one of its mends may spare several episodes."""
+        in_a_thread = asyncio.get_running_loop().run_in_executor
+        search = partial(in_a_thread, self._means.threads, self._without_an_agent)
         fresh = [d for d in disputes if d.id not in self.records]
         for dispute in fresh:
-            self.records[dispute.id] = await asyncio.to_thread(self._without_an_agent, dispute)
+            self.records[dispute.id] = await search(dispute)
         for dispute in fresh:
             if self._is_open(dispute):
-                self.records[dispute.id] = await asyncio.to_thread(self._without_an_agent, dispute)
+                self.records[dispute.id] = await search(dispute)
             if self._is_open(dispute) and self._means.player:
                 self.records[dispute.id] = await self._by_agent(self.records[dispute.id])
 
