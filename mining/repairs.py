@@ -80,7 +80,8 @@ def _repaired(staged: tuple[Stage, set[str]], commit: Commit, change: Change) ->
     off_limits = OffLimits(change.layout)
     fixed = [p for p in base.differences(mended) if p in change.hunks or p not in off_limits]
     rehearsal = Rehearsal(project, base, mended, fixed, steady)
-    if any(test.error == "CollectError" for test in rehearsal.before.failures):
+    of_a_name = {"CollectError", *["AttributeError"] * evidence.adds_to_the_api(change)}
+    if any(test.error in of_a_name for test in rehearsal.before.failures):
         raise Skip("has tests that need a name which it adds")
     exam, workspace = rehearsal.exam(rehearsal.after[0].tests, seeded(project.seed, commit.sha))
     cases = (rehearsal.after[0].tests.get(name) for name in exam.fail_to_pass)

@@ -75,9 +75,13 @@ def _symptom(example: Example, called: Sequence[str]) -> str:
 
 
 def _called(code: str, change: Change) -> list[str]:
-    """What a test calls of the project, those first that are in a file of the fix."""
-    calls = (node.func for node in ast.walk(parse_quietly(code)) if isinstance(node, ast.Call))
-    names = dict.fromkeys(getattr(callee, "attr", getattr(callee, "id", "")) for callee in calls)
+    """What a test calls of the project, those first that are in a file of the fix.
+
+    Then the later ones, since a test begins by setting things up.
+    """
+    calls = [node.func for node in ast.walk(parse_quietly(code)) if isinstance(node, ast.Call)]
+    calls.sort(key=lambda callee: -callee.lineno)
+    names = [name for c in calls if (name := getattr(c, "attr", getattr(c, "id", "")))]
     sources = [change.before(path) for path in change.hunks]
     sources += [change.base.text(p) for p in change.base if change.layout.is_source(p)]
     defined = (n for text in sources for n in names if re.search(rf"(def|class) {n}\b", text))

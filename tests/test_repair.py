@@ -7,7 +7,7 @@ import unittest
 import httpx
 import pytest
 import wallet
-from mined import mine_into, settings_file, tasks_in
+from mined import mine_into, project_of, settings_file, tasks_in
 from servers import scripted_model, serving
 from support import call, calling_agent, write_jsonl
 from test_mcp import begin, with_client
@@ -16,7 +16,9 @@ from wallet import BUG, CHEATS, FIX, HONEST, SOURCE, TESTS
 from code_review_env import CodeReviewEnv, RepairAction, TrainingPack
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.runs import read_run
+from code_review_env.mining.changes import Change
 from code_review_env.mining.decoys import _turned
+from code_review_env.mining.statements import _called
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks import Library, open_pack
 
@@ -289,3 +291,9 @@ def test_swebench_rows_are_imported_or_left_out_with_their_cause(tmp_path, cli, 
     assert [json.loads(line)["reward"] for line in said.splitlines()] == [1, 1]
     assert cli("check", pack)[0] == 0
     assert {(task.problem, task.split) for task in tasks_in(pack)} == {("Cents get lost.", "test")}
+
+
+def test_a_statement_names_the_last_function_that_its_example_calls(tmp_path):
+    project, commits = project_of(wallet.wallet(tmp_path / "wallet"))
+    code = "money.dollars(1)\n[print][0](1)\nmoney.split(3, 2)"
+    assert _called(code, Change(project, commits[-1])) == ["split", "dollars"]
