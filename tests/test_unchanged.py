@@ -14,7 +14,7 @@ from code_review_env.tasks import Pack, open_pack
 DIGESTS = {
     "classic": "bdebc9564e1217c8",
     "synth": "7c2fe0a5323443eb",
-    "projects": "a1550f70186d7523",
+    "projects": "003e15252dbaf5fb",
 }
 REWARDS = {
     ("classic", "review"): "7f9d770f4c348a2b",
