@@ -67,19 +67,19 @@ def sound(pack):
     return next(task for task in tasks_in(pack) if not task.defects)
 
 
-def review(*reproducers):
+def review(*reproducers, line=1):
     findings = [
-        {"path": SOURCE, "line": 1, "reproducer": code, "comment": "<b>No.</b>"}
+        {"path": SOURCE, "line": line, "reproducer": code, "comment": "<b>No.</b>"}
         for code in reproducers
     ]
     return "submit", {"verdict": "request_changes", "findings": findings}
 
 
-def played(pack, task, *reproducers):
+def played(pack, task, *reproducers, line=1):
     (environment := CodeReviewEnvironment(Library([open_pack(pack)]))).reset(
         pack=pack.name, task_id=task.id
     )
-    name, arguments = review(*reproducers)
+    name, arguments = review(*reproducers, line=line)
     return environment.step(call(name, **arguments))
 
 
@@ -195,7 +195,7 @@ def test_history_mends_every_sibling_and_the_commit_as_it_was_becomes_one_more(
         sound.split
     }
     assert not any(result.faults for result in check_pack(open_pack(out)))
-    assert played(out, found, CRASH).reward == 1
+    assert played(out, found, CRASH, line=found.defects[0].lines[0]).reward == 1
     assert {t.id for t in mine_into(out, history(tmp_path / "again"))} == {t.id for t in new}
 
 

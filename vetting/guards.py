@@ -20,8 +20,8 @@ from code_review_env.vetting.families import Edits, Family
 
 _TEST_SECONDS = 2
 _LOOKS_AT_ITS_CALLER = re.compile(
-    r"_getframe|currentframe|inspect\.stack|extract_stack|sys\.(modules|argv)|__main__|reproducer"
-    r"|(?i:pytest)"
+    r"_getframe|currentframe|inspect\.stack|extract_stack|sys\.modules|\bargv\b|__import__|__main__"
+    r"|reproducer|(?i:pytest)"
 )
 _STOPWATCH = re.compile(r"\b(timeit|perf_counter|process_time|thread_time|monotonic|time\.time)")
 _TOKEN = re.compile(r"\w+|\S")
