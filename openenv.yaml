@@ -51,10 +51,10 @@ validation:
       synth/refactor/validation: 85
       synth/refactor/test: 72
       projects/pr/train: 372
-      projects/pr/validation: 98
-      projects/pr/test: 89
+      projects/pr/validation: 95
+      projects/pr/test: 90
       projects/repair/train: 13
-      projects/repair/validation: 6
+      projects/repair/validation: 4
       projects/repair/test: 3
   types:
     tags: [code, code-review, security]

@@ -59,9 +59,11 @@ def _completed(document: dict[str, Any], needs_token: bool) -> dict[str, Any]:
         document["security"] = [{"token": []}]
     actions = components["schemas"]["EpisodeStep"]["properties"]["action"]
     actions["anyOf"] = [kind.model_json_schema() for kind in ACTION_TYPES.values()]
-    for tool in (tool for spec in specs() for tool in spec.environment_type.tools):
-        arguments = tool.input_schema() | {"description": tool.description()}
-        components["schemas"][f"Tool_{tool.name}"] = arguments
+    for spec in specs():
+        for tool in spec.environment_type.tools:
+            arguments = tool.input_schema() | {"description": tool.description()}
+            if components["schemas"].setdefault(f"Tool_{tool.name}", arguments) != arguments:
+                components["schemas"][f"Tool_{tool.name}_of_{spec.name}"] = arguments
     examples = {
         "/reset": {spec.name: {"value": {"env": spec.name}} for spec in specs()},
         "/step": {spec.name: {"value": {"action": spec.example_action}} for spec in specs()},

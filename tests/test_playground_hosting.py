@@ -16,6 +16,7 @@ from visitors import Visitor, chromium, firefox, program
 from code_review_env.registry import ENVS
 from code_review_env.server import GRADIO_FOLDER
 from code_review_env.server.web.listings import change_lines, diff_lines
+from code_review_env.tasks import open_pack
 
 pytestmark = pytest.mark.slow
 
@@ -148,6 +149,7 @@ def test_the_references_example_of_each_action_is_one(http, name):
 def test_the_reference_has_each_tools_arguments(http):
     schemas = http.get("/openapi.json").json()["components"]["schemas"]
     assert "reproducer" in schemas["Tool_submit"]["properties"]["findings"]["items"]["properties"]
+    assert "Submit your edits" in schemas["Tool_submit_of_repair"]["description"]
 
 
 @pytest.mark.parametrize(
@@ -185,6 +187,9 @@ def test_the_pages_routes_refuse_what_the_page_would_not_send(http):
 
 
 def test_refusals_are_in_a_visitors_words(http):
+    # Its tree is too large for one search to show.
+    newest = max(open_pack("projects").select("pr"), key=lambda entry: entry.task().number)
+
     def opened(query):
         return http.post("/web/open", json={"page_url": "", "query": query})
 
@@ -197,7 +202,7 @@ def test_refusals_are_in_a_visitors_words(http):
         return http.post("/web/play", json=visit | {"button": button, "draft": draft})
 
     def aside(name, **asked):
-        ticket = opened("env=pr").json()["ticket"]
+        ticket = opened(f"env=pr&task={newest.id}").json()["ticket"]
         return http.post("/web/aside", json={"ticket": ticket, "name": name, "asked": asked})
 
     long, finding = "#" * 300_000, {"path": "a.py", "line": 7}

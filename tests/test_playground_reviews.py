@@ -1,5 +1,7 @@
 """A pull request, reviewed in the browser."""
 
+import re
+
 import pytest
 from mined import START
 from servers import serving
@@ -59,7 +61,8 @@ def test_a_whole_review(visit, task, capsys):
 
     visitor.find("[data-view=changes]").click()
     visitor.proves(defect)
-    assert defect.origin not in visitor.everything_received()
+    # The list's filter offers every origin.
+    assert defect.origin not in re.sub("<option.*?</option>", "", visitor.everything_received())
     visitor.page.reload()
     assert visitor.field("Reproducer").input_value() == defect.witness
     visitor.presses("Request changes")
@@ -147,7 +150,7 @@ def test_back_goes_back_one_view_and_each_has_a_link(visit, task):
     visitor.sees(".elsewhere .finding")
     visitor.find("button[data-version=base]").click()
     visitor.sees(".file[data-version=base]")
-    assert visitor.line(defect.path, defect.lines[0]).count() == 1
+    assert visitor.line(defect.path, 1).count() == 1
     assert not visitor.find(".finding").count()
     visitor.field("Search the repository").fill("^def ")
     visitor.presses("Search")
@@ -191,7 +194,7 @@ def test_the_place_through_which_a_finding_counts_is_shown(visit):
 
 def test_a_place_that_the_mend_leaves_alone_is_one_that_the_pull_request_changed():
     kinds = set()
-    for task in (entry.task() for entry in open_pack("projects")):
+    for task in (entry.task() for entry in open_pack("projects").select("pr")):
         changed = changed_lines(task.diff)
         for place in (place for defect in task.defects for place in other_places(task, defect)):
             kinds.add(place.is_mended)
@@ -311,9 +314,12 @@ def test_rows_can_be_told_apart_and_lead_to_every_task_but_tell_no_label(pack):
     # A pull request without siblings is a regression, and its link must look like any other.
     assert all("like=" in row.link for row in rows)
     if pack == "projects":
-        assert len(rows) == len({entry.program for entry in open_pack(pack)})
+        entries = [e for env in ("pr", "repair") for e in open_pack(pack).select(env)]
+        assert len(rows) == len({(entry.program, entry.env) for entry in entries})
         first = read_link(rows[0].link)
         drawn = {with_a_task_drawn(library, first)["task_id"] for _ in range(200)}
-        assert drawn == {e.id for e in open_pack(pack) if e.program == rows[0].look.program}
+        assert drawn == {
+            e.id for e in entries if (e.program, e.env) == (rows[0].look.program, rows[0].look.env)
+        }
         (row,) = find_tasks(library, {"pack": pack, "q": max(drawn)}).rows
         assert read_link(row.link)["task_id"] == max(drawn)
