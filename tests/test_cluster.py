@@ -14,6 +14,7 @@ from test_mine import COMMAND
 from test_repair import row_of
 
 import repositories
+from code_review_env.tasks.digests import renew_digests
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
 pytestmark = pytest.mark.slow
@@ -57,6 +58,7 @@ def repos(tmp_path_factory):
 @pytest.fixture(scope="module")
 def alone(repos, tmp_path_factory):
     mine_into(pack := tmp_path_factory.mktemp("alone") / "pack", *repos)
+    renew_digests(pack)  # as the command does
     return pack
 
 

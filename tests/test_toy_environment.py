@@ -166,6 +166,7 @@ def test_with_no_page_it_is_listed_in_the_playground_but_has_no_tab(pack):
             "Review",
             "Fix",
             "Refactor",
+            "Repair",
             "Tasks",
         ]
         visitor.opens("Tasks")
