@@ -230,8 +230,9 @@ def test_git_settings_a_submodule_and_a_renamed_file(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     mined(tmp_path / "bare", tmp_path / "pack")
 
-    tasks = [entry.task() for entry in load_pack(tmp_path / "pack")]
-    assert all(task.defects for task in tasks if task.title == "Add twice")
+    tasks = [entry.task() for entry in load_pack(tmp_path / "pack").select("pr")]
+    (as_made,) = (task for task in tasks if "price + 2" in task.diff)
+    assert (as_made.title, as_made.defects[0].origin) == ("Add twice", "introduced")
     renaming = [task for task in tasks if task.title == "Add shipping"]
     assert {task.difficulty for task in renaming} == {"easy"}
     for task in renaming:
