@@ -1,7 +1,7 @@
 """Settles the disputes of one commit, each on the tree that the ones before it have left."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -49,8 +49,10 @@ class Case:
 
     async def settle(self, disputes: Sequence[Dispute]) -> None:
         """History goes first for all of them, since one of its mends may spare several episodes."""
-        in_a_thread = asyncio.get_running_loop().run_in_executor
-        search = partial(in_a_thread, self._means.threads, self._without_an_agent)
+
+        def search(dispute: Dispute) -> Awaitable[Record]:
+            return asyncio.wrap_future(self._means.threads.submit(self._without_an_agent, dispute))
+
         fresh = [d for d in disputes if d.id not in self.records]
         for dispute in fresh:
             self.records[dispute.id] = await search(dispute)
