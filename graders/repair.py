@@ -58,8 +58,9 @@ def grade_repair(task: RepairTask, edits: Mapping[str, bytes | None]) -> RepairV
         return RepairVerdict(0.0, "Nothing of the program was changed.", left_out)
     result = sit(exam, workspace_at(task, untouched.with_files(taken), taken))
     counts = dict(_counts(exam, result))
-    reason = fault_in(exam, result) or "The bug is fixed, and no other test has broken."
-    return RepairVerdict(float(not fault_in(exam, result)), reason, left_out, counts)
+    fault = fault_in(exam, result)
+    reason = fault or "The bug is fixed, and no other test has broken."
+    return RepairVerdict(float(not fault), reason, left_out, counts)
 
 
 def real_fix(task: RepairTask) -> dict[str, bytes | None]:

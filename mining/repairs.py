@@ -80,8 +80,9 @@ def _repaired(staged: tuple[Stage, set[str]], commit: Commit, change: Change) ->
     off_limits = OffLimits(change.layout)
     fixed = [p for p in base.differences(mended) if p in change.hunks or p not in off_limits]
     rehearsal = Rehearsal(project, base, mended, fixed, steady)
-    of_a_name = {"CollectError", *["AttributeError"] * evidence.adds_to_the_api(change)}
-    if any(test.error in of_a_name for test in rehearsal.before.failures):
+    errors = {test.error for test in rehearsal.before.failures}
+    lacks_a_method = "AttributeError" in errors and evidence.adds_to_the_api(change)
+    if "CollectError" in errors or lacks_a_method:
         raise Skip("has tests that need a name which it adds")
     exam, workspace = rehearsal.exam(rehearsal.after[0].tests, seeded(project.seed, commit.sha))
     cases = (rehearsal.after[0].tests.get(name) for name in exam.fail_to_pass)
