@@ -156,7 +156,8 @@ def test_the_pack_is_whole_while_it_grows(tmp_path):
             yield result
             if (tmp_path / "pack" / "tasks.jsonl").exists():
                 copy = shutil.copytree(tmp_path / "pack", tmp_path / f"copy{len(sizes)}")
-                sizes.append(len([entry.task().tree("head") for entry in load_pack(copy)]))
+                trees = [entry.task().stored_tree("mended") for entry in load_pack(copy)]
+                sizes.append(len(trees))
 
-    tasks = mined(repo, scope=Scope(), progress=watching, settings=ON_THE_SERVER).tasks
-    assert 0 < sizes[0] < len(tasks)
+    outcome = mined(repo, scope=Scope(), progress=watching, settings=ON_THE_SERVER)
+    assert 0 < sizes[0] < len(outcome.tasks) + len(outcome.repairs)

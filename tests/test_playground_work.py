@@ -286,7 +286,8 @@ def test_a_row_opens_what_its_title_says_and_a_filter_that_fails_leaves_no_rows(
     visitor.find(".entry").first.click()
     assert title in visitor.sees(".brief", "hard stage")
 
-    visitor.page.go_back()
+    with visitor.page.expect_response("**/web/list*"):  # the old rows show before it is asked for
+        visitor.page.go_back()
     visitor.sees(".entry", title)
     visitor.fails_once("list")
     visitor.chooses("difficulty", "medium")
