@@ -62,12 +62,12 @@ def speed(arguments) -> None:
 
 def rewards(arguments) -> None:
     def is_right(task) -> bool:
-        patches = [real_fix(task), useless(task)] * REPEATS
-        return [grade_repair(task, edits).reward for edits in patches] == [1, 0] * REPEATS
+        patches = [real_fix(task), useless(task)] * times
+        return [grade_repair(task, edits).reward for edits in patches] == [1, 0] * times
 
-    tasks = sample(arguments)
+    tasks, times = sample(arguments), arguments.times
     wrong = [task.id for task, right in zip(tasks, thread_map(is_right, tasks)) if not right]
-    print(f"{len(tasks)} tasks, {REPEATS} times each: {len(wrong)} with a wrong reward", *wrong)
+    print(f"{len(tasks)} tasks, {times} times each: {len(wrong)} with a wrong reward", *wrong)
 
 
 def sessions(arguments) -> None:
@@ -106,6 +106,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--pack", default="projects")
     parser.add_argument("--tasks", type=int, default=20)
+    parser.add_argument("--times", type=int, default=REPEATS, help="for `rewards`")
     parts, arguments = chosen_parts(parser, speed, rewards, sessions)
     for part in parts:
         part(arguments)
