@@ -4,10 +4,11 @@ import ast
 import re
 from collections.abc import Callable, Iterator
 
-from code_review_env.parsing import parse_quietly
+from code_review_env.parsing import first_line, parse_quietly
 
 # Far past readable code, and far short of what overflows Ruff's stack or ours.
 _MAX_TREE_DEPTH = 150
+_UNWRITTEN_LEVELS = 8  # such as the `Expr` above a name, and the `Load` below it
 
 _WORD = re.compile(r"\w+")
 _BLOCKS = (ast.If, ast.For, ast.AsyncFor, ast.While, ast.Try, ast.TryStar, ast.With, ast.AsyncWith)
@@ -30,10 +31,18 @@ def parse(code: str, parser: Parser = parse_quietly) -> ast.Module | None:
     except (RecursionError, MemoryError):
         raise TooDeep from None
     level: list[ast.AST] = [tree]
-    for _ in range(_MAX_TREE_DEPTH):
-        if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+    for room in range(_MAX_TREE_DEPTH, 0, -1):
+        children = (child for node in level for child in ast.iter_child_nodes(node))
+        if not (level := [child for child in children if not _surely_fits(child, room)]):
             return tree
     raise TooDeep
+
+
+def _surely_fits(node: ast.AST, levels: int) -> bool:
+    """A statement on one line has hardly more levels than characters."""
+    if not isinstance(node, ast.stmt) or node.end_lineno != first_line(node):
+        return False
+    return (node.end_col_offset or 0) - node.col_offset + _UNWRITTEN_LEVELS < levels
 
 
 def parse_or_none(code: str, parser: Parser = parse_quietly) -> ast.Module | None:

@@ -3,15 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any
 
 from code_review_env.authoring.generator.source import Function
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
 from code_review_env.mining.history import Commit
 from code_review_env.mining.project import Project
-from code_review_env.mining.witnesses import Definition, new_tests, standing_alone
-from code_review_env.parsing import parse_quietly
+from code_review_env.mining.witnesses import Definition, cut_down, new_tests, witness_from
 from code_review_env.repositories.edits import hunks, split_lines
 from code_review_env.repositories.snapshots import Tree
 
@@ -51,14 +50,14 @@ def witnesses_of(change: Change) -> Iterator[str]:
 
 def witness_of(change: Change, test: Definition) -> str | None:
     """Without its older cases and checks, which may need what came after the bug."""
-    return standing_alone(change.head.with_texts({test.path: _narrowed(change, test)}), test)
+    source = source_of(change.head.text(test.path))
+    assert source is not None  # since the test was found in it
+    module = deepcopy(cut_down(source.tree, test))
+    _narrow(module, test, _added(change, test.path))
+    return witness_from(module, test)
 
 
-def _narrowed(change: Change, test: Definition) -> str:
-    module, added = (
-        parse_quietly(change.head.text(test.path).removeprefix("\ufeff")),
-        _added(change, test.path),
-    )
+def _narrow(module: ast.Module, test: Definition, added: set[int]) -> None:
     function = dict(functions(module))[test.name]
     body_is_old = not any(_has(statement, added) for statement in function.body)
     tables = [node for node in module.body if _assigned(node)] if body_is_old else []
@@ -69,7 +68,6 @@ def _narrowed(change: Change, test: Definition) -> str:
                 break
     if not body_is_old:
         _drop_old_checks(function, added)
-    return ast.unparse(module)
 
 
 def _is_a_table(node: ast.List | ast.Tuple) -> bool:

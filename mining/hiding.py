@@ -41,7 +41,7 @@ def former_selves(change: Change, hidden: Collection[Definition]) -> list[Defini
         for name, node in (functions(source.tree) if source else ())
         if node.name in names
     )
-    return [*hidden, *(test for test in namesakes if not test.node_in(change.head))]
+    return [*hidden, *(test for test in namesakes if not test.lines_in(change.head))]
 
 
 def without_tests(tree: Tree, definitions: Iterable[Definition]) -> dict[str, str]:

@@ -29,6 +29,7 @@ from code_review_env.sandbox.runners import Result
 
 MOST_FIX_LINES = 40
 
+_MOST_CHANGED_LINES = 3 * MOST_FIX_LINES  # with comments and docstrings, which only a parse tells
 _SMALL_FIX_LINES = 12
 _MOST_TESTS = 3
 _MOST_WRITERS = 3
@@ -48,9 +49,11 @@ def trace_fix(
         change = Change(project, fix)
     except Skip:
         return []
-    change = with_its_tests(project, change, (earlier[-1], after)) if earlier else change
+    if not earlier or change.size > _MOST_CHANGED_LINES:
+        return []
+    change = with_its_tests(project, change, (earlier[-1], after))
     is_shown = evidence.claim_of(change) >= Claim.TICKET or any(tests_of(change))
-    if not (earlier and is_shown and 0 < (mend := Mend(change)).size <= MOST_FIX_LINES):
+    if not (is_shown and 0 < (mend := Mend(change)).size <= MOST_FIX_LINES):
         return []
     if evidence.changes_only_words(change):
         return []
@@ -102,7 +105,7 @@ class _Search:
             self._running, works = running, False
             for witness in witnesses:
                 before = self._at(self._earlier[-1].sha, witness)
-                if not (before.passed or self._at(self._commit.sha, witness).passed):
+                if not (self._seems_to_run(before) or self._at(self._commit.sha, witness).passed):
                     if works:
                         continue
                     break
@@ -112,6 +115,11 @@ class _Search:
                     yield witness
             if works:
                 return
+
+    def _seems_to_run(self, result: Result) -> bool:
+        """With no claim, a test counts only if it passes on an older commit, which settles it."""
+        errors = {test.error for test in result.failures}
+        return result.passed or (self._claim == Claim.NONE and errors == {"AssertionError"})
 
     def _runtimes(self) -> Iterator[Project]:
         """First the one that is already there, since to resolve another takes seconds."""

@@ -2,10 +2,13 @@
 
 import ast
 import re
+import threading
 from collections.abc import Iterator
 from copy import copy
 from functools import lru_cache
 from typing import Any, NamedTuple
+
+from cachetools import LRUCache, cached
 
 from code_review_env.authoring.generator.source import Function, Source
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
@@ -31,12 +34,23 @@ class Definition(NamedTuple):
     def as_collected(self) -> str:
         return f"{self.path}::{self.name.replace('.', '::')}"
 
-    def node_in(self, tree: Tree) -> Function | None:
-        return functions_in(source_of(tree.text(self.path))).get(self.name)
+    def lines_in(self, tree: Tree) -> range | None:
+        return _spans(tree, self.path).get(self.name) if self.path in tree else None
 
     def text_in(self, tree: Tree) -> str:
-        lines = lines_of(node) if (node := self.node_in(tree)) else range(1, 1)
-        return "".join(split_lines(tree.text(self.path))[lines.start - 1 : lines.stop - 1])
+        lines = self.lines_in(tree)
+        return "".join(_lines(tree, self.path)[lines.start - 1 : lines.stop - 1]) if lines else ""
+
+
+@cached(LRUCache(4096), key=lambda tree, path: tree.ids[path], lock=threading.Lock())
+def _spans(tree: Tree, path: str) -> dict[str, range]:
+    """Kept by the file's id, since most test files are the same in many commits."""
+    return {name: lines_of(node) for name, node in functions_in(source_of(tree.text(path))).items()}
+
+
+@cached(LRUCache(64), key=lambda tree, path: tree.ids[path], lock=threading.Lock())
+def _lines(tree: Tree, path: str) -> list[str]:
+    return split_lines(tree.text(path))
 
 
 @lru_cache(maxsize=8)
@@ -53,7 +67,7 @@ def definition_of(tree: Tree, test: TestResult) -> Definition | None:
     """None for a test that is made by code, or written outside the tests."""
     path, _, name = test.defined_in.partition("::")
     places = [Definition(path, name)] * is_test_code(path) + [collected_as(test)]
-    return next((place for place in places if place.node_in(tree)), None)
+    return next((place for place in places if place.lines_in(tree)), None)
 
 
 def new_tests(change: Change) -> Iterator[Definition]:
@@ -67,17 +81,25 @@ def new_tests(change: Change) -> Iterator[Definition]:
 
 def standing_alone(tree: Tree, test: Definition) -> str | None:
     """Its file, with no other test and nothing that it doesn't use."""
-    if not (source := source_of(tree.text(test.path))):
-        return None
+    source = source_of(tree.text(test.path))
+    return witness_from(source.tree, test) if source else None
+
+
+def witness_from(module: ast.Module, test: Definition) -> str | None:
+    witness = f"{BESIDE}{test.path}\n{ast.unparse(cut_down(module, test))}\n"
+    is_there = f"def {test.name.rpartition('.')[2]}(" in witness
+    return witness if is_there and len(witness) <= WITNESS_CHARS else None
+
+
+def cut_down(module: ast.Module, test: Definition) -> ast.Module:
+    """To that test and what it uses. It shares its nodes with `module`."""
     owner, function = test.name.partition(".")[0], test.name.rpartition(".")[2]
-    body = [kept for node in source.tree.body for kept in _only_test(node, function)]
+    body = [kept for node in module.body for kept in _only_test(node, function)]
     used, pending = {owner}, set(body)
     while needed := {node for node in pending if is_needed(node, used)}:
         pending -= needed
         used.update(name for node in needed for name in mentioned_in(node))
-    kept = [_used_imports(node, used) for node in body if node not in pending]
-    witness = f"{BESIDE}{test.path}\n{ast.unparse(ast.Module(kept, []))}\n"
-    return witness if len(witness) <= WITNESS_CHARS and f"def {function}(" in witness else None
+    return ast.Module([_used_imports(node, used) for node in body if node not in pending], [])
 
 
 def _only_test(node: Any, name: str) -> Iterator[ast.stmt]:

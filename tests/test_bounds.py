@@ -1,5 +1,6 @@
 """What the server does with an agent's text is bounded. benchmarks/hostile.py has figures."""
 
+import ast
 import json
 import random
 import subprocess
@@ -13,7 +14,7 @@ from websockets.sync.client import connect
 
 from code_review_env.environments.episodes.answers import read_answer
 from code_review_env.errors import TooLarge
-from code_review_env.graders import grade_stage
+from code_review_env.graders import grade_stage, syntax
 from code_review_env.graders.lint import lint
 from code_review_env.parsing import MOST_TOKENS, TooComplex, parse_untrusted
 from code_review_env.sandbox import SANDBOX, Expression, Job, Raised, Returned
@@ -24,6 +25,7 @@ STARTS = ("", "import ", "from ", "def f(", "f'", "#\n", "```\n", "{", "a: 0x", 
 PIECES = (*"a.,;([{}'\"\\#` \né=", "a.", "{a}", "{}", "```\n", "<think>", "import a\n", "not ")
 # Reads each text as the server would, and prints how far that raised its peak memory, in MB.
 READER = """
+import ast
 import json, resource, sys
 from code_review_env.environments.episodes.answers import read_answer
 from code_review_env.graders import lint, syntax
@@ -136,3 +138,17 @@ def test_a_message_of_too_many_values_is_refused_and_the_episode_goes_on(http, u
             assert "JSON values" in socket.recv()
             socket.send("{}")
             assert "JSON values" not in socket.recv()
+
+
+@pytest.mark.parametrize("blocks", [0, 40, 90])
+@pytest.mark.parametrize(("opening", "closing"), [("-", ""), ("a[:,", "]"), ("[*", "]")])
+def test_a_tree_is_too_deep_exactly_when_it_has_over_149_levels(blocks, opening, closing):
+    def levels(node):
+        return max((1 + levels(child) for child in ast.iter_child_nodes(node)), default=0)
+
+    above, seen = "".join(f"{' ' * n}if a:\n" for n in range(blocks)) + " " * blocks, set()
+    for times in range(20, 150):
+        code = f"{above}{opening * times}a{closing * times}"
+        seen.add(is_too_deep := levels(ast.parse(code)) > 149)
+        assert (syntax.parse_or_none(code) is None) == is_too_deep
+    assert seen == {True, False}
