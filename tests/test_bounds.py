@@ -143,12 +143,13 @@ def test_a_message_of_too_many_values_is_refused_and_the_episode_goes_on(http, u
 @pytest.mark.parametrize("blocks", [0, 40, 90])
 @pytest.mark.parametrize(("opening", "closing"), [("-", ""), ("a[:,", "]"), ("[*", "]")])
 def test_a_tree_is_too_deep_exactly_when_it_has_over_149_levels(blocks, opening, closing):
-    def levels(node):
-        return max((1 + levels(child) for child in ast.iter_child_nodes(node)), default=0)
+    def levels(nodes):
+        below = [child for node in nodes for child in ast.iter_child_nodes(node)]
+        return 1 + levels(below) if below else 0
 
     above, seen = "".join(f"{' ' * n}if a:\n" for n in range(blocks)) + " " * blocks, set()
     for times in range(20, 150):
         code = f"{above}{opening * times}a{closing * times}"
-        seen.add(is_too_deep := levels(ast.parse(code)) > 149)
+        seen.add(is_too_deep := levels([ast.parse(code)]) > 149)
         assert (syntax.parse_or_none(code) is None) == is_too_deep
     assert seen == {True, False}
