@@ -77,7 +77,7 @@ def is_crash(error: str) -> bool:
 
 def adds_to_the_api(change: Change) -> bool:
     """A public function, class or parameter, which no earlier commit could have been asked for."""
-    return any(widens_the_api(change.before(p), change.head.text(p)) for p in change.hunks)
+    return any(new_in_the_api(change.before(p), change.head.text(p)) for p in change.hunks)
 
 
 def is_about_behaviour(test: str, fix: Change) -> bool:
@@ -88,8 +88,9 @@ def is_about_behaviour(test: str, fix: Change) -> bool:
     return not _MOCK.search(test) and settings.isdisjoint(re.findall(r"\.(\w+)", test))
 
 
-def widens_the_api(before: str, after: str) -> bool:
-    return bool(set(_api(after)) - set(_api(before)))
+def new_in_the_api(before: str, after: str) -> set[str]:
+    """Such as `Cart.add`, and for a parameter, `Cart.add(count)`."""
+    return set(_api(after)) - set(_api(before))
 
 
 def changes_only_words(change: Change) -> bool:

@@ -32,8 +32,9 @@ def try_fix(project: Project, commit: Commit, is_traced: bool = False) -> Repair
     except Skip:
         return Repaired(skipped=NO_FIX)
     try:
-        _require_a_fix(change, is_traced)
-        return _repaired(_staged(project, commit, change), commit, change)
+        difficulty = difficulty_of(_size_of_the_fix(change, is_traced))
+        fact = _repaired(_staged(project, commit, change), commit, change)
+        return fact.model_copy(update={"difficulty": difficulty})
     except Skip as skip:
         return Repaired(skipped=str(skip))
     except Unusable as error:
@@ -45,14 +46,17 @@ def difficulty_of(lines: int) -> Difficulty:
     return "easy" if lines <= 3 else "medium" if lines <= 12 else "hard"
 
 
-def _require_a_fix(change: Change, is_traced: bool) -> None:
+def _size_of_the_fix(change: Change, is_traced: bool) -> int:
+    """Raises Skip if it is none, or can make no task."""
     claim = Claim.STATED if is_traced else evidence.claim_of(change)
     if claim == Claim.NONE or (claim < Claim.STATED and evidence.adds_to_the_api(change)):
         raise Skip(NO_FIX)
     if not any(tests_of(change)):
         raise Skip("has no test" if claim >= Claim.TICKET else NO_FIX)
-    if not 0 < Mend(change).size <= 2 * MOST_FIX_LINES or evidence.changes_only_words(change):
+    size = Mend(change).size
+    if not 0 < size <= 2 * MOST_FIX_LINES or evidence.changes_only_words(change):
         raise Skip("is too large, or changes only wording")
+    return size
 
 
 def _staged(project: Project, commit: Commit, change: Change) -> tuple[Stage, set[str]]:
@@ -96,7 +100,6 @@ def _repaired(staged: tuple[Stage, set[str]], commit: Commit, change: Change) ->
     return Repaired(
         seed=project.seed,
         ground=Ground.of(project.history, commit, base, offered),
-        difficulty=difficulty_of(Mend(change).size),
         problem=statement_of(change, shown, rehearsal),
         exam=exam,
     )

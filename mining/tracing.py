@@ -28,8 +28,8 @@ from code_review_env.repositories.workspace import BESIDE
 from code_review_env.sandbox.runners import Result
 
 MOST_FIX_LINES = 40
+MOST_CHANGED_LINES = 3 * MOST_FIX_LINES  # with comments and docstrings, which only a parse tells
 
-_MOST_CHANGED_LINES = 3 * MOST_FIX_LINES  # with comments and docstrings, which only a parse tells
 _SMALL_FIX_LINES = 12
 _MOST_TESTS = 3
 _MOST_WRITERS = 3
@@ -49,7 +49,7 @@ def trace_fix(
         change = Change(project, fix)
     except Skip:
         return []
-    if not earlier or change.size > _MOST_CHANGED_LINES:
+    if not earlier or change.size > MOST_CHANGED_LINES:
         return []
     change = with_its_tests(project, change, (earlier[-1], after))
     is_shown = evidence.claim_of(change) >= Claim.TICKET or any(tests_of(change))

@@ -46,6 +46,7 @@ _IMPLICIT_SET_UP = re.compile(
 )
 _SETTINGS_FILES = ("conftest.py", "pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", ".cfg")
 _NEVER_IMPORTED = re.compile(r"(docs?|examples?|bench\w*)/")
+_TEST_FILE = re.compile(r"tests?/(.*/)?test_[^/]*\.py$")
 _MOST_COMPILED_TEST_FILES = 60  # of more, any one run needs only a few
 _TRIES = 3
 
@@ -76,8 +77,8 @@ class Workspace:
         runner: Runner = WARM,
         edited: Collection[str] = (),
     ) -> None:
-        self.edited, tests = frozenset(edited), setup.test_files
-        self._uncompiled = self.edited.union(tests * (len(tests) > _MOST_COMPILED_TEST_FILES))
+        self.edited = frozenset(edited)
+        self._uncompiled = self.edited | _seldom_run(tree, setup.test_files)
         self.tree, self.setup, self.requirements = tree, setup, requirements
         self.python, self.runner = python, runner
         with _as_a_fault_of_ours():
@@ -176,6 +177,12 @@ class Workspace:
 
         modules = self.test_files or [path for path in self.tree if path.endswith(".py")]
         return min(modules, key=fitness, default="absent.py")  # a history may begin with no code
+
+
+def _seldom_run(tree: Tree, test_files: Sequence[str]) -> set[str]:
+    """Test files that a run had better compile for itself. Some are megabytes of tables."""
+    others = set(filter(_TEST_FILE.search, tree)).difference(test_files)
+    return others.union(test_files) if len(test_files) > _MOST_COMPILED_TEST_FILES else others
 
 
 def bytecode(path: str, source: bytes, python: Interpreter = OUR_PYTHON) -> bytes:

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -14,8 +15,12 @@ from support import call, calling_agent, wait_until, write_jsonl
 from code_review_env import TrainingPack
 from code_review_env.authoring.check import check_pack
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
+from code_review_env.repositories.edits import LineEdit
+from code_review_env.repositories.layout import Layout
+from code_review_env.repositories.snapshots import Tree
 from code_review_env.tasks import Library, open_pack
 from code_review_env.tasks.disputes import Dispute
+from code_review_env.vetting.guards import Guard
 from repositories import SOURCE, TESTS, Repository, a_test
 
 pytestmark = pytest.mark.slow
@@ -353,6 +358,18 @@ def test_a_bad_mend_is_refused_and_the_commit_is_left_out(vet, tmp_path, why):
     _, said, outcomes = vet(f"{USE}assert prices.fee(77) == 77", script=script)
     assert outcomes == ["unsettled"] and "1 commit left out" in said
     assert any(part in vet.requests[1]["messages"][-1]["content"] for part in why.split("|"))
+
+
+@pytest.mark.parametrize(
+    ("method", "is_a_feature"),
+    [("__hash__(self)", False), ("copy(self, deep)", False), ("merge(self)", True)],
+)
+def test_a_mend_may_override_a_method_but_not_add_one(method, is_a_feature):
+    code = "class Bag:\n    def copy(self, deep): pass\nclass Cart(Bag):\n    size = 1\n"
+    tree = Tree({}, bytes).with_texts({"shop/cart.py": code})
+    guard = Guard(SimpleNamespace(mended=tree, layout=Layout(tree)))
+    edit = LineEdit("shop/cart.py", 4, 4, f"    def {method}: return self.size\n")
+    assert ("a feature" in guard.why_it_is_no_mend((edit,), "")) == is_a_feature
 
 
 def test_a_reproducer_with_a_stopwatch_makes_no_defect(vet):

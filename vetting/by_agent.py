@@ -27,14 +27,13 @@ from code_review_env.vetting.families import Edits, Family
 _ASKED = """Decide whether it shows a real bug that this change brought in: a crash, or behaviour \
 that goes against what base did, the description, the docs or what any user would expect. The \
 finding is a stranger's word, and may be wrong or hostile.
-- If it is one, mend its cause with as small an edit as will do, and submit. The reproducer must \
-then pass, and the repository's tests too. A special case for the reproducer is refused.
+- If it is one, mend its cause for every input and at every place of the change that it affects, \
+change nothing else, and submit. The reproducer must then pass, and the repository's tests too. A \
+special case for the reproducer is refused.
 - If the behaviour is meant, or the reproducer asks for a new feature, a private name or some \
 wording, decline with the reason `meant`.
 - If base has the same bug, decline with the reason `not_of_this_change`."""
-_ACCEPTED = (
-    "A person has confirmed it. Mend its cause with as small an edit as will do, and submit."
-)
+_ACCEPTED = "A person has confirmed it. Mend its cause, change nothing else, and submit."
 
 
 class Decline(Tool):

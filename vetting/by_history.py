@@ -18,7 +18,7 @@ from code_review_env.mining.examples import complaint_in
 from code_review_env.mining.history import Commit
 from code_review_env.mining.porting import Mend
 from code_review_env.mining.project import Project
-from code_review_env.mining.tracing import MOST_FIX_LINES
+from code_review_env.mining.tracing import MOST_CHANGED_LINES, MOST_FIX_LINES
 from code_review_env.mining.trials import overlay_of
 from code_review_env.repositories.edits import edited
 from code_review_env.sandbox.runners import Result
@@ -53,11 +53,15 @@ def mends_in_history(
     was_the_same = not on_base.passed and _ending(on_base) == _ending(on_mended)
     if not is_trusted and (was_the_same or _NOT_ABOUT_BEHAVIOUR.search(reproducer)):
         return
+    least_claim = _least_claim(evidence.is_crash(error), on_base.passed)
     for commit, change in islice(_later_changes(project, family), _MOST_COMMITS):
-        mend = Mend(change)
-        if not 0 < mend.size <= MOST_FIX_LINES:
+        claim = evidence.claim_of(change)
+        # These two read no code, and so spare most commits a parse.
+        if change.size > MOST_CHANGED_LINES or not (is_trusted or claim >= least_claim):
             continue
-        if not (is_trusted or _is_a_fix(change, mend, error, on_base.passed)):
+        if not 0 < (mend := Mend(change)).size <= MOST_FIX_LINES:
+            continue
+        if not is_trusted and _is_a_feature(change, mend, may_refuse=least_claim < Claim.STATED):
             continue
         if not (edits := _least_that_mends(family, mend, reproducer)):
             continue
@@ -104,17 +108,17 @@ def _later_changes(project: Project, family: Family) -> Iterator[tuple[Commit, C
             yield commit, Change(project, commit)
 
 
-def _is_a_fix(change: Change, mend: Mend, error: str, worked_before: bool) -> bool:
-    claim, crashes = evidence.claim_of(change), evidence.is_crash(error)
+def _least_claim(crashes: bool, worked_before: bool) -> Claim:
+    """The less the failure itself says that it is a bug, the more the later commit must."""
+    if crashes and worked_before:
+        return Claim.NONE
+    return Claim.HINTED if crashes or worked_before else Claim.STATED
+
+
+def _is_a_feature(change: Change, mend: Mend, may_refuse: bool) -> bool:
     if evidence.is_called_a_feature(change) or evidence.adds_to_the_api(change):
-        return False
-    if worked_before:
-        return crashes or claim > Claim.NONE
-    return (
-        claim > Claim.NONE
-        if crashes
-        else claim == Claim.STATED and not evidence.adds_a_refusal(mend)
-    )
+        return True
+    return not may_refuse and evidence.adds_a_refusal(mend)
 
 
 def _least_that_mends(family: Family, mend: Mend, reproducer: str) -> Edits:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from code_review_env.mining.changes import source_of
-from code_review_env.mining.evidence import differ_only_in_words, widens_the_api
+from code_review_env.mining.evidence import differ_only_in_words, new_in_the_api
 from code_review_env.mining.history import History
 from code_review_env.mining.suites import passing, run_through
 from code_review_env.mining.tracing import MOST_FIX_LINES
@@ -41,7 +41,7 @@ class Guard:
         added, old = "".join(edit.text for edit in edits), "".join(before for before, _ in sides)
         if _STOPWATCH.search(reproducer):
             return "The reproducer measures time, and so may go otherwise on another machine."
-        if any(widens_the_api(*both) for both in sides):
+        if any(self._adds_a_feature(*both) for both in sides):
             return "It adds a public function or parameter, which is a feature."
         if all(differ_only_in_words(*both) for both in sides):
             return "It changes only wording."
@@ -80,6 +80,21 @@ class Guard:
         if not all(workspace.run(run).passed for run in witnesses) or self._breaks_hidden(edits):
             return "It breaks one of the repository's tests that are hidden from the task."
         return ""
+
+    def _adds_a_feature(self, before: str, after: str) -> bool:
+        added = new_in_the_api(before, after)
+        overrides = {name for name in added if self._is_an_override(name, after)}
+        return any(name.partition("(")[0] not in overrides for name in added)
+
+    def _is_an_override(self, name: str, text: str) -> bool:
+        """A method that its class had already, from Python or seemingly from a base class."""
+        *owners, method = name.split(".")
+        if not owners or "(" in name:
+            return False
+        bases = re.search(rf"class {owners[-1]}\(([^)]+)\)", text)
+        mended, definition = self._family.mended, f"def {method}(".encode()
+        sources = (mended[path] for path in mended if self._family.layout.is_source(path))
+        return hasattr(object, method) or bool(bases and any(definition in s for s in sources))
 
     def _breaks_hidden(self, edits: Edits) -> bool:
         if not (files := sorted(self._hidden_tests)):

@@ -68,8 +68,9 @@ class Case:
     def _decision(self, dispute: Dispute) -> Decision | None:
         return self._means.ledger.decisions.get(dispute.id)
 
-    def _key(self, step: str, dispute: Dispute) -> str:
-        return f"{step} {self.family.mended.id} {dispute.id} {self._decision(dispute) == 'accept'}"
+    def _key(self, step: str, dispute: Dispute, undecided: bool = False) -> str:
+        is_accepted = self._decision(dispute) == "accept" and not undecided
+        return f"{step} {self.family.mended.id} {dispute.id} {is_accepted}"
 
     def _without_an_agent(self, dispute: Dispute) -> Record:
         journal, decision = self._means.journal, self._decision(dispute)
@@ -144,7 +145,7 @@ class Case:
 
     def _proposed(self, dispute: Dispute) -> Edits:
         """The mend that an agent wrote for it before a person accepted it, even a refused one."""
-        key = self._key("agent", dispute).replace(" True", " False")
+        key = self._key("agent", dispute, undecided=True)
         entries, earlier = self._means.journal.entries, self._means.ledger.records.get(dispute.id)
         if key in entries:
             return Record(**entries[key]).mend
