@@ -35,7 +35,7 @@ _ACCIDENTS = re.compile(
     r"(Type|Attribute|Index|Key|UnboundLocal|Name|ZeroDivision|Recursion|Overflow|Unicode\w+)Error"
     r"|StopIteration"
 )
-_MOCK = re.compile(r"Mock\(")
+_STAND_IN = re.compile(r"Mock\(|assert_called|call_args|mock_calls|def __(?!init__)\w+__\(")
 _ASSIGNED = re.compile(r"(?m)^ *(?:self\.)?(\w+)(?::[^=\n]+)? = ")
 _SENTENCE = re.compile(r"[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}")
 _MESSAGE_CALL = re.compile(r"warn|log|debug|Error|Exception", re.IGNORECASE)
@@ -70,6 +70,19 @@ def is_called_a_feature(change: Change) -> bool:
     return bool(_SAYS_FEATURE.search(change.title))
 
 
+def is_a_revert(change: Change) -> bool:
+    return bool(re.match(r"(?i)\W*revert", change.title))
+
+
+def adds_a_function(change: Change) -> bool:
+    def names(text: str) -> set[str]:
+        return (
+            {name for name, _ in functions(source.tree)} if (source := source_of(text)) else set()
+        )
+
+    return any(names(change.head.text(p)) - names(change.before(p)) for p in change.hunks)
+
+
 def is_crash(error: str) -> bool:
     """An exception that code raises by accident."""
     return bool(_ACCIDENTS.fullmatch(error))
@@ -81,11 +94,11 @@ def adds_to_the_api(change: Change) -> bool:
 
 
 def is_about_behaviour(test: str, fix: Change) -> bool:
-    """And not about how the code treats a mock, or about a setting that the fix brings in."""
+    """And not about a mock, an object made to be odd, or a setting that the fix brings in."""
     before = "".join(map(fix.before, fix.hunks))
     after = "".join(map(fix.head.text, fix.hunks))
     settings = {*_ASSIGNED.findall(after)}.difference(re.findall(r"\w+", before))
-    return not _MOCK.search(test) and settings.isdisjoint(re.findall(r"\.(\w+)", test))
+    return not _STAND_IN.search(test) and settings.isdisjoint(re.findall(r"\.(\w+)", test))
 
 
 def new_in_the_api(before: str, after: str) -> set[str]:

@@ -179,7 +179,7 @@ class _Search:
         if _NOT_REFUSED.search(made.output) and evidence.adds_a_refusal(self._mend):
             return False
         crashes = all(evidence.is_crash(test.error) for test in made.failures)
-        return crashes or self._claim == Claim.STATED
+        return crashes or (self._claim == Claim.STATED and not evidence.adds_a_function(self._fix))
 
     def _only_moved(self, step: Step) -> bool:
         """Whether the faulty lines stood elsewhere before it, under whatever names."""
@@ -213,7 +213,9 @@ class _Search:
 
     def _mending(self, culprit: Commit, witness: str) -> Trace:
         """With the fix as it applies to the culprit, if the test then passes there."""
-        if edits := self._ported(culprit).edits:
+        change = self._change_of(culprit)
+        # What a revert takes away, it is meant to.
+        if change and not evidence.is_a_revert(change) and (edits := self._ported(culprit).edits):
             tree = with_plain_lines(self._running.tree(culprit.sha), (e.path for e in edits))
             if self._run(tree.with_texts(edited(tree, edits)), witness).passed:
                 return Trace(culprit=culprit.sha, fix=edits, witness=witness)

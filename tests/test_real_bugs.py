@@ -115,6 +115,27 @@ def test_a_test_of_mocks_shows_no_defect(repo):
     assert ("Add mean", "introduced") not in traced(repo)
 
 
+def test_a_test_of_an_odd_object_shows_no_defect(repo):
+    odd = "\n\nclass Odd(list):\n    def __len__(self):\n        return 0\n"
+    repo.commit("Fix the mean", FIX | {TESTS: odd + a_test("odd", "prices.mean(Odd([1])) == 0")})
+    assert ("Add mean", "introduced") not in traced(repo)
+
+
+@pytest.mark.parametrize(("title", "how"), [("Simplify", "regression"), ("Revert it", "left out")])
+def test_what_a_revert_takes_away_is_no_defect(repo, title, how):
+    old, new = FIX[SOURCE]
+    repo.commit("Guard the mean", FIX).commit(title, {SOURCE: (new, old)})
+    repo.commit("Fix the mean of no prices", FIX | FIX_TEST)
+    assert traced(repo) == [(title, how)]
+
+
+@pytest.mark.parametrize("helper", ["", "\n\n\ndef _whole(x):\n    return x"])
+def test_a_wrong_value_is_a_defect_only_if_its_fix_needs_no_new_function(repo, helper):
+    test = a_test("whole", "prices.mean([1, 2]) == 1")
+    repo.commit("Fix the wrong mean", {SOURCE: ("/ count", f"// count{helper}"), TESTS: test})
+    assert (("Add mean", "introduced") in traced(repo)) == (not helper)
+
+
 def test_a_crash_that_only_changed_its_words_is_older(repo):
     half = "\n\ndef half(prices):\n    return share(prices)\n\n\ndef share(prices, of):\n    pass\n"
     repo.commit("Add half", {SOURCE: half})
