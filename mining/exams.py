@@ -19,7 +19,7 @@ from code_review_env.tasks.repairs import Exam
 
 _TEST_SECONDS = 10.0
 _EXAM_SECONDS = 35.0  # for the tests themselves, with the real fix. The slowest are left out.
-_LEAST_LIMIT, _MOST_LIMIT = 20.0, 80.0
+_SHORT_LIMIT, _LONG_LIMIT = 32.0, 80.0  # only two, so that the clock's noise seldom changes a task
 _MOST_COPIED_TESTS = 2  # of those that the fix makes pass, beside one of the others
 _QUICK_SECONDS = 0.25  # a slower test gets fewer copies
 
@@ -91,14 +91,13 @@ class Rehearsal:
         true = {name: name for name in cases} | {
             n: of for n, (of, c) in planted.items() if not c.is_turned
         }
-        seconds = 4 * rough(self.after[0].seconds)
         exam = Exam(
             fixed_paths=self._fixed_paths,
             fail_to_pass=tuple(sorted(name for name, of in true.items() if of not in kept)),
             pass_to_pass=tuple(sorted(name for name, of in true.items() if of in kept)),
             must_fail=tuple(sorted(planted.keys() - true.keys())),
             dropped=tuple(sorted(unwanted)),
-            time_limit=min(_MOST_LIMIT, max(_LEAST_LIMIT, seconds)),
+            time_limit=_SHORT_LIMIT if 4 * self.after[0].seconds <= _SHORT_LIMIT else _LONG_LIMIT,
         )
         workspace = self._workspace(tree)
         return _as_it_turns_out(exam, workspace), workspace
