@@ -104,7 +104,7 @@ async def _vet(arguments: argparse.Namespace, pack: "Pack", out: Path, held: Exi
     vetting = Vetting(pack, means, arguments.keep_unsettled, _say)
     decided = [r.dispute for id_, r in before.records.items() if id_ in ledger.decisions]
     disputes = vetting.own([*given, *decided])
-    rounds = bool(agent) if arguments.rounds is None else arguments.rounds
+    rounds = (1 if agent else 0) if arguments.rounds is None else arguments.rounds
     _say(_plan(len(disputes), rounds * len(vetting.sound_tasks), rounds, player))
     try:
         await vetting.run(disputes, rounds)
@@ -124,6 +124,8 @@ async def _vet(arguments: argparse.Namespace, pack: "Pack", out: Path, held: Exi
     _say(f"Read them in {out / PAGE}")
     if (out / "tasks.jsonl").stat().st_size:
         say_what_it_has(arguments.out, out)
+    else:
+        _say("No task is left. Give --model or --command to write mends, or --keep-unsettled.")
     waiting = [r.reason for r in records.values() if r.outcome == Outcome.WAITING]
     if lost := [*waiting, *vetting.unreviewed]:
         told = f"{len(lost)} episodes were lost, and withdrew nothing. The same command plays them."
@@ -157,18 +159,21 @@ def _plan(disputes: int, reviews: int, rounds: int, player: "Player | None") -> 
     if not player:
         return f"{counted(disputes, 'dispute')} to settle. With no agent, it plays 0 episodes."
     return (
-        f"It will play at most {counted(disputes + reviews, 'episode')}: {disputes} to settle "
-        f"disputes, and {counted(reviews, 'review')} in {counted(rounds, 'round')}. "
-        "A new dispute adds one, and those that were played before are not played again."
+        f"It will play at most {counted(disputes + reviews, 'episode')}"
+        f"{', and one more for each dispute that a review brings' * bool(reviews)}: {disputes} to "
+        f"settle disputes, and {counted(reviews, 'review')} in {counted(rounds, 'round')}. "
+        "None is played a second time."
     )
 
 
 def _summary(vetting: "Vetting", player: "Player | None") -> Iterator[str]:
     from code_review_env.mining.outcomes import counted
+    from code_review_env.vetting.records import DECLINED
     from code_review_env.vetting.writing import outcome_counts
 
-    yield f"{counted(len(vetting.records), 'dispute')}:"
-    yield from (f"  {count} {outcome}" for outcome, count in outcome_counts(vetting.records))
+    yield f"{counted(len(vetting.records), 'different dispute')} in all:"
+    for outcome, count in outcome_counts(vetting.records):
+        yield f"  {count} {'declined as ' * (outcome in DECLINED)}{outcome}"
     if vetting.strangers:
         yield f"{vetting.strangers} more were of tasks that this pack doesn't have."
     yield f"{counted(sum(map(vetting.is_left_out, vetting.cases)), 'commit')} left out."

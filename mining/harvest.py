@@ -77,7 +77,7 @@ class Harvest:
         self._wanted = [("pr", job) for job in trials] + [("repair", job) for job in repairs]
         for _ in chain(
             learner.doing("making tasks", "commits", jobs.trial, trials),
-            learner.doing("making repair tasks", "fixes", jobs.repair, repairs),
+            learner.doing("making repair tasks", "commits", jobs.repair, repairs),
         ):
             self._save_if_due()
         self._save(is_last=True)

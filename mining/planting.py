@@ -19,7 +19,7 @@ from code_review_env.sandbox.runners import OUR_PYTHON, Tests
 
 _FAULTY_SIBLINGS = (2, 2, 2, 3, 3)  # some commits give fewer
 _MORE_DEFECTS = {"easy": (0,), "medium": (0, 0, 1), "hard": (1, 2)}  # in one of them
-_NO_DEFECT = "has no findable defect that only a few tests catch"
+_NO_DEFECT = "has no place to plant a defect that a reviewer could find, and few tests catch"
 
 
 def with_planted_defects(project: Project, commit: Commit, change: Change) -> Tried:

@@ -438,10 +438,22 @@ def reviewer(said):
     return MEND if "disputes this" in said else [SUBMIT]
 
 
+def test_it_plays_one_round_unless_told_otherwise(pack, cli, tmp_path):
+    with scripted_model(lambda _: [APPROVE]) as model:
+        agent = "--model", "m", "--base-url", model.url
+        status, said, _ = cli("vet", pack, "--out", tmp_path / "out", *agent)
+    assert (status, len(model.requests)) == (0, 1) and "1 review in 1 round." in said
+
+
+def test_it_says_when_no_task_is_left(vet, tmp_path):
+    said = vet(CRASH)[1]
+    assert "No task is left" in said and not (tmp_path / "out/tasks.jsonl").read_text()
+
+
 def test_rounds_of_reviews_and_a_kill_pay_for_nothing_twice(pack, vet, tmp_path):
     _, said, _ = vet(flags=("--rounds", 2), script=reviewer, out="whole")
     assert (
-        "1 were disputed, and 1 had a real bug.\nRound 2: 1 sound tasks were reviewed, 0 were"
+        "disputed 1, and showed a real bug in 1.\nRound 2: of 1 sound task, the agent disputed 0"
         in said
     )
     assert len(vet.requests) == 4

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from code_review_env.environments.pr.episode import PullRequestEnvironment
+from code_review_env.mining.outcomes import counted
 from code_review_env.mining.store import Store
 from code_review_env.tasks import Entry, Library, Pack
 from code_review_env.tasks.disputes import Dispute
@@ -86,8 +87,8 @@ class Vetting:
             shown = (*FOUND, Outcome.MERGED)
             buggy = sum(any(records[d.id].outcome in shown for d in review) for review in reviews)
             self._say(
-                f"Round {number}: {len(reviews)} sound tasks were reviewed, "
-                f"{sum(map(bool, reviews))} were disputed, and {buggy} had a real bug."
+                f"Round {number}: of {counted(len(reviews), 'sound task')}, the agent disputed "
+                f"{sum(map(bool, reviews))}, and showed a real bug in {buggy}."
             )
 
     def _key_of(self, dispute: Dispute) -> tuple[str, str, str] | None:
