@@ -163,3 +163,4 @@ def _nodes(node: ast.AST) -> Iterator[object]:
         if name not in ("annotation", "returns") and not (is_message and name == "args"):
             for child in value if isinstance(value, list) else [value]:
                 yield from _nodes(child) if isinstance(child, ast.AST) else [child]
+            yield name  # which ends the field, so that a line that leaves a block shows

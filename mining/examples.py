@@ -5,11 +5,11 @@ A statement that showed the test itself would invite a patch for just that case.
 
 import ast
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from code_review_env.authoring.generator.source import Function
@@ -21,7 +21,11 @@ _MOST_VARIANTS = 12
 _MOST_COMPLAINT_LINES = 8
 _NAME = "test_example"
 # By their length, which a test may count on.
-_WORDS = {len(w): w for w in ("q", "qu", "zed", "kiwi", "mango", "papaya", "avocado", "mandarin")}
+_SPARE_WORDS = (
+    "q k z|qu ko zu|zed fig yam|kiwi plum lime|mango lemon peach|papaya cherry quince"
+    "|avocado apricot coconut|mandarin mulberry cucumber"
+)
+_WORDS = {len(words[0]): words for words in map(str.split, _SPARE_WORDS.split("|"))}
 _WORD = re.compile(r"(?<![\w\\%])[A-Za-z]+(?![A-Za-z])")
 _VALUE = re.compile(r"(?m)^value of (\d+) (\d+): (.*)")
 
@@ -106,32 +110,40 @@ def _undocumented(function: Function) -> Function:
 
 
 def _variants(test: Function, source: str) -> Iterator[Function]:
-    test = _undocumented(deepcopy(test))
+    """Those that leave the fewest inputs as they were come first."""
+    test = deepcopy(test)
+    for function in [node for node in ast.walk(test) if isinstance(node, Function)]:
+        _undocumented(function)
     inputs = list(_inputs(test))
     texts = [n.value for n in inputs if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     names = {argument.arg for argument in test.args.args}
     words = {
         w: None
-        for text in texts
+        for text in sorted(texts, key=len)  # a long one is often prose, which tests nothing
         for w in _WORD.findall(text)
         if len(w) in _WORDS and w not in names
     }
     known = set(re.findall(r"[a-z]{3,}", source.lower()))
+    free = [word for word in words if word.lower() not in known]
     numbers = {
         n.value: None for n in inputs if isinstance(n, ast.Constant) and type(n.value) is int
     }
     changes = [
-        *map(_renaming, [word for word in words if word.lower() not in known][:4]),
-        *(_moving(n, by) for by in (1, 2) for n in sorted(numbers, key=lambda n: -abs(n))[:2]),
-        *([_counting_on] if any(re.search(r"\d", text) for text in texts) else []),
-        *([_lists_as_tuples] if any(isinstance(node, ast.List) for node in inputs) else []),
-        *map(_renaming, [word for word in words if word.lower() in known]),
+        [_renaming(free), _counting_on],
+        [_renaming(free)],
+        *([_renaming([word])] for word in free[:4]),
+        *([_moving(n, by)] for by in (1, 2) for n in sorted(numbers, key=lambda n: -abs(n))[:2]),
+        [_counting_on],
+        [_lists_as_tuples],
+        *([_renaming([word])] for word in words if word not in free),
     ]
-    for number, change in enumerate(changes):
+    seen = {ast.dump(test)}
+    for number, together in enumerate(changes):
         variant = deepcopy(test)
-        for node in list(ast.walk(variant)):
+        for node, change in product(list(ast.walk(variant)), together):
             change(node)
-        if ast.dump(variant) != ast.dump(test):
+        if (dump := ast.dump(variant)) not in seen:
+            seen.add(dump)
             variant.name = f"{_NAME}_{number}"
             yield variant
 
@@ -141,15 +153,19 @@ def _inputs(function: Function) -> Iterator[ast.AST]:
     return (node for node in ast.walk(function) if node not in expected)
 
 
-def _renaming(word: str) -> Change:
-    other = _WORDS[len(word)]
-    other = other.upper() if word.isupper() else other.title() if word[0].isupper() else other
+def _renaming(words: Sequence[str]) -> Change:
+    """No two become one. Those for which no spare word is left stay as they are."""
+    spare = {length: iter(own) for length, own in _WORDS.items()}
+    others = {word: next(spare[len(word)], word) for word in dict.fromkeys(map(str.lower, words))}
+
+    def renamed(found: re.Match[str]) -> str:
+        if (word := found[0]) not in words or (other := others[word.lower()]) == word.lower():
+            return word
+        return other.upper() if word.isupper() else other.title() if word[0].isupper() else other
 
     def change(node: ast.AST) -> None:
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            node.value = _WORD.sub(
-                lambda found: other if found[0] == word else found[0], node.value
-            )
+            node.value = _WORD.sub(renamed, node.value)
 
     return change
 

@@ -11,6 +11,7 @@ from code_review_env import TrainingPack
 from code_review_env.authoring.check import check_pack
 from code_review_env.evaluation.runs import read_run
 from code_review_env.mining import recipes
+from code_review_env.mining.evidence import differ_only_in_words
 from code_review_env.mining.porting import Piece, Text
 from code_review_env.mining.tracing import trace_fix
 from code_review_env.repositories.edits import edited, hunks, split_lines
@@ -134,6 +135,15 @@ def test_a_wrong_value_is_a_defect_only_if_its_fix_needs_no_new_function(repo, h
     test = a_test("whole", "prices.mean([1, 2]) == 1")
     repo.commit("Fix the wrong mean", {SOURCE: ("/ count", f"// count{helper}"), TESTS: test})
     assert (("Add mean", "introduced") in traced(repo)) == (not helper)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_wording"),
+    [("        c()", "    c()", False), ("    else:\n", "", False), ("is no good", "is bad", True)],
+)
+def test_a_line_that_changes_its_block_is_more_than_wording(old, new, is_wording):
+    code = "def f():\n    if a:\n        'It is no good'\n    else:\n        b()\n        c()\n"
+    assert differ_only_in_words(code, code.replace(old, new)) == is_wording
 
 
 def test_a_crash_that_only_changed_its_words_is_older(repo):

@@ -18,6 +18,7 @@ from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironme
 from code_review_env.evaluation.runs import read_run
 from code_review_env.mining.changes import Change
 from code_review_env.mining.decoys import _turned
+from code_review_env.mining.examples import _variants
 from code_review_env.mining.statements import _called
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks import Library, open_pack
@@ -291,6 +292,13 @@ def test_swebench_rows_are_imported_or_left_out_with_their_cause(tmp_path, cli, 
     assert [json.loads(line)["reward"] for line in said.splitlines()] == [1, 1]
     assert cli("check", pack)[0] == 0
     assert {(task.problem, task.split) for task in tasks_in(pack)} == {("Cents get lost.", "test")}
+
+
+def test_an_example_differs_from_its_test_in_every_input_and_not_just_in_a_docstring():
+    code = "def test_it():\n def f():\n  'Check it'\n assert g('Foo', 'bar') == 1\n assert g('x2')"
+    first, *others = map(ast.unparse, _variants(ast.parse(code).body[0], ""))
+    assert "g('Zed', 'fig')" in first and "g('q3')" in first
+    assert others and not any("'Foo', 'bar'" in text and "'x2'" in text for text in others)
 
 
 def test_a_statement_names_the_last_function_that_its_example_calls(tmp_path):
