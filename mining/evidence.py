@@ -8,6 +8,7 @@ from enum import IntEnum
 from code_review_env.mining.changes import Change, functions, lines_of, source_of
 from code_review_env.mining.history import Commit
 from code_review_env.mining.porting import Mend
+from code_review_env.mining.steadiness import is_timed
 from code_review_env.repositories.edits import added_lines, hunks, split_lines, tree_diff
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
@@ -94,11 +95,13 @@ def adds_to_the_api(change: Change) -> bool:
 
 
 def is_about_behaviour(test: str, fix: Change) -> bool:
-    """And not about a mock, an object made to be odd, or a setting that the fix brings in."""
+    """And not about speed, a mock, an object made to be odd, or a setting that the fix brings."""
     before = "".join(map(fix.before, fix.hunks))
     after = "".join(map(fix.head.text, fix.hunks))
     settings = {*_ASSIGNED.findall(after)}.difference(re.findall(r"\w+", before))
-    return not _STAND_IN.search(test) and settings.isdisjoint(re.findall(r"\.(\w+)", test))
+    return not (_STAND_IN.search(test) or is_timed(test)) and settings.isdisjoint(
+        re.findall(r"\.(\w+)", test)
+    )
 
 
 def new_in_the_api(before: str, after: str) -> set[str]:

@@ -128,7 +128,7 @@ def _variants(test: Function, source: str) -> Iterator[Function]:
     numbers = {
         n.value: None for n in inputs if isinstance(n, ast.Constant) and type(n.value) is int
     }
-    changes = [
+    changes: list[list[Change]] = [
         [_renaming(free), _counting_on],
         [_renaming(free)],
         *([_renaming([word])] for word in free[:4]),

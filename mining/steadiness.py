@@ -22,6 +22,9 @@ _YEARS_AHEAD = 25
 _CALLERS = 2  # how many calls away a clock or a die may lie
 _DATE = r"\b(now|utcnow|today|localtime|gmtime|time|time_ns)\(\)|\.now\("
 _CLOCK = re.compile(_DATE)
+STOPWATCH = re.compile(
+    r"\b(timeit|(perf_counter|process_time|thread_time|monotonic|time\.time)(_ns)?\b)"
+)
 _CHANCE = re.compile(
     rf"{_DATE}|(?i:random)|\b(secrets\.|uuid[14]|getpid|Thread|perf_counter|monotonic|id\()"
 )
@@ -41,6 +44,9 @@ def unsteady_tests(workspace: Workspace, first: Result, cases_seconds: float = 0
     unsteady, suspects, room = set[str](), dict[str, str](), _REPEATING_SECONDS
     for test in sorted(ran, key=lambda test: test.seconds):
         text = place.text_in(tree) if (place := definition_of(tree, test)) else ""
+        if is_timed(text):
+            unsteady.add(test.name)  # however often it passes here, a busy machine can fail it
+            continue
         if not by_chance.are_in(text) or (text in _steady and test.outcome == "passed"):
             continue
         if place and _is_dated(text + _constants(tree.text(place.path), text), by_clock):
@@ -109,6 +115,10 @@ def _constants(module: str, test: str) -> str:
     """The lines that define those which the test uses."""
     words = set(_WORD.findall(test))
     return "\n".join(found[0] for found in _CONSTANT.finditer(module) if found[1] in words)
+
+
+def is_timed(code: str) -> bool:
+    return bool(STOPWATCH.search(code)) and not _FROZEN.search(code)
 
 
 def _is_dated(code: str, by_clock: _Users) -> bool:

@@ -22,7 +22,7 @@ from repositories import SHIPPING, SHIPPING_TESTS, SOURCE, TESTS, Repository, a_
 slow = pytest.mark.slow
 NEXT_YEAR = date.today().year + 1
 UNSTEADY = """
-import datetime, os, random, pytest
+import datetime, os, random, time, pytest
 from shop import prices
 
 SEEN = []
@@ -38,6 +38,11 @@ def test_by_chance():
 
 def test_by_date():
     assert prices.shipping(5, 5) == 0 and datetime.datetime.now().year < NEXT_YEAR
+
+
+def test_by_stopwatch():
+    started = time.perf_counter()
+    assert prices.shipping(2, 5) == 3 and time.perf_counter() - started < 1
 
 
 def test_fills():

@@ -9,6 +9,7 @@ from functools import cached_property
 from code_review_env.mining.changes import source_of
 from code_review_env.mining.evidence import differ_only_in_words, new_in_the_api
 from code_review_env.mining.history import History
+from code_review_env.mining.steadiness import STOPWATCH
 from code_review_env.mining.suites import passing, run_through
 from code_review_env.mining.tracing import MOST_FIX_LINES
 from code_review_env.mining.trials import overlay_of
@@ -23,7 +24,6 @@ _LOOKS_AT_ITS_CALLER = re.compile(
     r"_getframe|currentframe|inspect\.stack|extract_stack|sys\.modules|\bargv\b|__import__|__main__"
     r"|reproducer|(?i:pytest)"
 )
-_STOPWATCH = re.compile(r"\b(timeit|perf_counter|process_time|thread_time|monotonic|time\.time)")
 _TOKEN = re.compile(r"\w+|\S")
 _COMMONPLACE: tuple[object, ...] = (None, True, False, 0, 1, -1, "", b"", [], (), {})
 
@@ -39,7 +39,7 @@ class Guard:
         mended = self._family.mended
         sides = [(mended.text(path), text) for path, text in edited(mended, edits).items()]
         added, old = "".join(edit.text for edit in edits), "".join(before for before, _ in sides)
-        if _STOPWATCH.search(reproducer):
+        if STOPWATCH.search(reproducer):
             return "The reproducer measures time, and so may go otherwise on another machine."
         if any(self._adds_a_feature(*both) for both in sides):
             return "It adds a public function or parameter, which is a feature."
