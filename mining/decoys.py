@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from code_review_env.authoring.generator.source import Function
 from code_review_env.mining.changes import lines_of, source_of
-from code_review_env.mining.witnesses import Definition, functions_in
+from code_review_env.mining.witnesses import Definition
 from code_review_env.repositories.edits import LineEdit, edited
 from code_review_env.repositories.snapshots import Tree
 
@@ -39,7 +39,7 @@ def with_copies(
     """Each test gets up to that many of either kind, in a drawn order."""
     copies, edits = [], []
     for test, most in wanted:
-        node = functions_in(source := source_of(tree.text(test.path))).get(test.name)
+        node, source = test.node_in(tree), source_of(tree.text(test.path))
         if not (node and source and source.text.count(f"def {node.name}(")):
             continue
         turned = list(_turned(node))

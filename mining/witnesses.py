@@ -34,6 +34,9 @@ class Definition(NamedTuple):
     def as_collected(self) -> str:
         return f"{self.path}::{self.name.replace('.', '::')}"
 
+    def node_in(self, tree: Tree) -> Function | None:
+        return functions_in(source_of(tree.text(self.path))).get(self.name)
+
     def lines_in(self, tree: Tree) -> range | None:
         return _spans(tree, self.path).get(self.name) if self.path in tree else None
 
