@@ -9,6 +9,7 @@ from code_review_env.mining.changes import Change, functions, lines_of, source_o
 from code_review_env.mining.history import Commit
 from code_review_env.mining.porting import Mend
 from code_review_env.mining.steadiness import is_timed
+from code_review_env.mining.witnesses import functions_in
 from code_review_env.repositories.edits import added_lines, hunks, split_lines, tree_diff
 from code_review_env.repositories.layout import Layout
 from code_review_env.repositories.snapshots import Tree
@@ -76,12 +77,11 @@ def is_a_revert(change: Change) -> bool:
 
 
 def adds_a_function(change: Change) -> bool:
-    def names(text: str) -> set[str]:
-        return (
-            {name for name, _ in functions(source.tree)} if (source := source_of(text)) else set()
-        )
-
-    return any(names(change.head.text(p)) - names(change.before(p)) for p in change.hunks)
+    sides = ((change.before(path), change.head.text(path)) for path in change.hunks)
+    return any(
+        functions_in(source_of(after)).keys() - functions_in(source_of(before)).keys()
+        for before, after in sides
+    )
 
 
 def is_crash(error: str) -> bool:
