@@ -31,7 +31,7 @@ def add_commands(commands: Any) -> None:
     add_repositories(parser, "the pack's repositories, whose later commits may hold mends")
     add("--rounds", type=at_least(0, int), metavar="N", help="of reviews by the agent (default: 1)")
     add("--decisions", type=Path, metavar="FILE", help="a person's, which always stand")
-    add("--keep-unsettled", action="store_true", help="keep a commit whose dispute has no mend")
+    add("--keep-unsettled", action="store_true", help="keep a commit whose label is in doubt")
     add("--concurrency", type=positive, default=8, help="episodes at once (default: 8)")
     agent = parser.add_argument_group("the agent (a model's key: HF_TOKEN or OPENAI_API_KEY)")
     one = agent.add_mutually_exclusive_group()
@@ -160,7 +160,7 @@ def _plan(disputes: int, reviews: int, rounds: int, player: "Player | None") -> 
         return f"{counted(disputes, 'dispute')} to settle. With no agent, it plays 0 episodes."
     return (
         f"It will play at most {counted(disputes + reviews, 'episode')}"
-        f"{', and one more for each dispute that a review brings' * bool(reviews)}: {disputes} to "
+        f"{', and two more for each dispute that a review brings' * bool(reviews)}: {disputes} to "
         f"settle disputes, and {counted(reviews, 'review')} in {counted(rounds, 'round')}. "
         "None is played a second time."
     )
@@ -177,6 +177,8 @@ def _summary(vetting: "Vetting", player: "Player | None") -> Iterator[str]:
     if vetting.strangers:
         yield f"{vetting.strangers} more were of tasks that this pack doesn't have."
     yield f"{counted(sum(map(vetting.is_left_out, vetting.cases)), 'commit')} left out."
+    if vetting.bottomless:
+        yield f"In {len(vetting.bottomless)} of them, every review showed one more bug."
     if player:
         read, written = player.tokens["read"], player.tokens["written"]
         cost = f"{read + written:,} tokens ({read:,} read, {written:,} written)"

@@ -445,6 +445,33 @@ def test_it_plays_one_round_unless_told_otherwise(pack, cli, tmp_path):
     assert (status, len(model.requests)) == (0, 1) and "1 review in 1 round." in said
 
 
+@pytest.mark.parametrize(
+    ("bugs", "flags", "stays"), [(3, (), 1), (4, (), 0), (4, ["--keep-unsettled"], 1)]
+)
+def test_a_mended_commit_is_reviewed_until_it_is_clean_or_given_up(
+    vet, tmp_path, bugs, flags, stays
+):
+    # Each is a call that crashes, with the edit that mends it.
+    found = [
+        ("mean([])", DIVISION, f"{DIVISION} if prices else 0"),
+        ("mean(None)", "None in prices", "None in (prices or ())"),
+        ("fee(None)", "amount >= 10", "(amount or 0) >= 10"),
+        ("mean(n for n in ())", "len(prices)", "len(list(prices)) or 1"),
+    ][:bugs]
+
+    def script(said):
+        left = [(code, old, new) for code, old, new in found if new not in said]
+        if said.startswith("Review"):
+            return [review(f"{USE}prices.{left[0][0]}") if left else APPROVE]
+        return [("edit_file", {"path": SOURCE, "old": left[0][1], "new": left[0][2]}), SUBMIT]
+
+    status, said, _ = vet(flags=("--rounds", 1, *flags), script=script)
+    assert status == 0 and f"{bugs} found, and confirmed by a model" in said
+    assert ("every review showed one more bug" in said) != stays
+    assert bool((tmp_path / "out/tasks.jsonl").read_text()) == stays
+    assert ("4 reviews in a row" in (tmp_path / "out/vetting.html").read_text()) != stays
+
+
 def test_it_says_when_no_task_is_left(vet, tmp_path):
     said = vet(CRASH)[1]
     assert "No task is left" in said and not (tmp_path / "out/tasks.jsonl").read_text()
@@ -452,11 +479,9 @@ def test_it_says_when_no_task_is_left(vet, tmp_path):
 
 def test_rounds_of_reviews_and_a_kill_pay_for_nothing_twice(pack, vet, tmp_path):
     _, said, _ = vet(flags=("--rounds", 2), script=reviewer, out="whole")
-    assert (
-        "disputed 1, and showed a real bug in 1.\nRound 2: of 1 sound task, the agent disputed 0"
-        in said
-    )
-    assert len(vet.requests) == 4
+    assert "disputed 1, and showed a real bug in 1. In 1 review after a mend, it did in 0." in said
+    assert "Round 2: of 1 sound task, the agent disputed 0" in said
+    assert len(vet.requests) == 5
     asked = []
 
     def stalling(said):
@@ -489,7 +514,7 @@ def test_rounds_of_reviews_and_a_kill_pay_for_nothing_twice(pack, vet, tmp_path)
             finally:
                 process.kill()
     vet(flags=("--rounds", 2), script=reviewer)
-    assert len(vet.requests) == 2 and files_of(tmp_path / "out") == files_of(tmp_path / "whole")
+    assert len(vet.requests) == 3 and files_of(tmp_path / "out") == files_of(tmp_path / "whole")
 
 
 def test_vet_refuses_to_write_over_anything(pack, tmp_path, cli):

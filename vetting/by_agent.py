@@ -84,6 +84,7 @@ class SettlingEnvironment(RepairEnvironment):
         elif isinstance(call, Submit | SubmitPatch):
             if refusal := self._why_not(self._edits(call)):
                 raise Mistake(f"That mend is refused. {refusal}")
+            return StepOutcome(0.0, "The mend is accepted.", {}, True)
         else:
             return super()._use(call)
         return self._unanswered()

@@ -17,6 +17,10 @@ from code_review_env.vetting.players import NotPlayed
 from code_review_env.vetting.records import FOUND, Outcome, Record
 from code_review_env.vetting.settling import Case, Means
 
+MOST_LOOKS = 4  # at one commit in one round
+
+_Key = tuple[str, str, str]  # a repository, a commit, and the tree that the pack had as its mended
+
 
 class Vetting:
     """`say` takes a line for the user."""
@@ -25,13 +29,14 @@ class Vetting:
         self, pack: Pack, means: Means, keeps_unsettled: bool, say: Callable[[str], None]
     ) -> None:
         self._means, self._keeps_unsettled, self._say = means, keeps_unsettled, say
-        siblings: dict[tuple[str, str, str], list[PullRequestTask]] = defaultdict(list)
+        siblings: dict[_Key, list[PullRequestTask]] = defaultdict(list)
         for task in (entry.task_as(PullRequestTask) for entry in pack.select("pr")):
             siblings[task.repo, task.commit, task.mended].append(task)
         self._siblings = dict(sorted(siblings.items()))
         self._by_id = {task.id: key for key, tasks in siblings.items() for task in tasks}
         self._by_commit = {(key[0], key[1][:12]): key for key in siblings}
-        self.cases: dict[tuple[str, str, str], Case] = {}  # of the commits that have disputes
+        self.cases: dict[_Key, Case] = {}  # of the commits that have disputes
+        self.bottomless: set[_Key] = set()  # left out, since every look showed one more bug
         self.strangers = 0  # disputes of tasks that the pack doesn't have
         self.unreviewed: list[str] = []  # why, for each review that was lost
 
@@ -43,13 +48,12 @@ class Vetting:
 
     @property
     def sound_tasks(self) -> list[PullRequestTask]:
-        keys = (key for key in self._siblings if not self.is_left_out(key))
-        return [task for key in keys for task in self._tasks(key) if not task.defects]
+        return list(filter(None, map(self._sound, self._siblings)))
 
-    def is_left_out(self, key: tuple[str, str, str]) -> bool:
+    def is_left_out(self, key: _Key) -> bool:
         decisions = self._means.ledger.decisions
         records = self.cases[key].records.items() if key in self.cases else ()
-        return any(
+        return key in self.bottomless or any(
             record.outcome == Outcome.LEFT_OUT
             or (record.outcome == Outcome.WAITING and id_ in decisions)
             or (
@@ -71,7 +75,7 @@ class Vetting:
         ]
         for dispute in (*left, *disputes):
             if key := self._key_of(dispute):
-                placed = dispute.model_copy(update={"repo": key[0], "commit": key[1]})
+                placed = _placed(dispute, key)
                 found.setdefault(placed.id, placed)
             elif dispute not in left:
                 self.strangers += 1
@@ -80,25 +84,53 @@ class Vetting:
     async def run(self, disputes: Sequence[Dispute], rounds: int) -> None:
         await self._settle(disputes)
         for number in range(1, rounds + 1):
-            tasks = self.sound_tasks
-            reviews = await self._reviews(tasks, number)
-            await self._settle(self.own(dispute for review in reviews for dispute in review))
-            records = self.records
+            of_each = await asyncio.gather(*(self._looks(key, number) for key in self._siblings))
+            firsts, records = [looks[0] for looks in of_each if looks], self.records
+            later = [review for looks in of_each for review in looks[1:]]
             shown = (*FOUND, Outcome.MERGED)
-            buggy = sum(any(records[d.id].outcome in shown for d in review) for review in reviews)
+            buggy, still_buggy = (
+                sum(any(records[d.id].outcome in shown for d in review) for review in reviews)
+                for reviews in (firsts, later)
+            )
+            again = f" In {counted(len(later), 'review')} after a mend, it did in {still_buggy}."
             self._say(
-                f"Round {number}: of {counted(len(reviews), 'sound task')}, the agent disputed "
-                f"{sum(map(bool, reviews))}, and showed a real bug in {buggy}."
+                f"Round {number}: of {counted(len(firsts), 'sound task')}, the agent disputed "
+                f"{sum(map(bool, firsts))}, and showed a real bug in {buggy}.{again * bool(later)}"
             )
 
-    def _key_of(self, dispute: Dispute) -> tuple[str, str, str] | None:
+    async def _looks(self, key: _Key, number: int) -> list[list[Dispute]]:
+        """The disputes of each review. Where there was one bug, there is often another."""
+        looks: list[list[Dispute]] = []
+        seen = None
+        while (task := self._sound(key)) and task.mended != seen:
+            if len(looks) == MOST_LOOKS:
+                self._give_up_on(key)
+                break
+            if (disputes := await self._review(key, task, number)) is None:
+                break
+            looks.append(disputes)
+            seen = task.mended
+            await self._settle(sorted({d.id: d for d in disputes}.values(), key=lambda d: d.id))
+        return looks
+
+    def _give_up_on(self, key: _Key) -> None:
+        records, decisions = self.cases[key].records, self._means.ledger.decisions
+        if self._keeps_unsettled or any(decisions.get(id_) == "accept" for id_ in records):
+            return
+        self.bottomless.add(key)
+        note = f"The commit is left out, since {MOST_LOOKS} reviews in a row each showed a bug."
+        for id_, record in records.items():
+            records[id_] = record.model_copy(update={"reason": f"{record.reason} {note}".strip()})
+
+    def _sound(self, key: _Key) -> PullRequestTask | None:
+        tasks = self.cases[key].family.tasks if key in self.cases else self._siblings[key]
+        return None if self.is_left_out(key) else next((t for t in tasks if not t.defects), None)
+
+    def _key_of(self, dispute: Dispute) -> _Key | None:
         """A task that an earlier `vet` changed has another id."""
         return self._by_id.get(dispute.task_id) or self._by_commit.get(
             (dispute.repo, dispute.commit[:12])
         )
-
-    def _tasks(self, key: tuple[str, str, str]) -> Sequence[PullRequestTask]:
-        return self.cases[key].family.tasks if key in self.cases else self._siblings[key]
 
     async def _settle(self, disputes: Sequence[Dispute]) -> None:
         by_commit = defaultdict(list)
@@ -109,42 +141,31 @@ class Vetting:
             self.cases[key] = Case(Family.of(self._siblings[key]), self._means)
         await asyncio.gather(*(self.cases[key].settle(own) for key, own in by_commit.items()))
 
-    async def _reviews(self, tasks: Sequence[PullRequestTask], number: int) -> list[list[Dispute]]:
-        """The disputes of each that was played."""
+    async def _review(self, key: _Key, task: PullRequestTask, number: int) -> list[Dispute] | None:
+        """Its disputes. None if it was lost."""
         journal, player = self._means.journal, self._means.player
         assert player is not None
-
-        async def review(task: PullRequestTask, library: Library) -> None:
-            (environment := PullRequestEnvironment(library)).reset(pack="vet", task_id=task.id)
-            try:
-                await player.play(environment, keys[task.id])
-            except NotPlayed as error:
-                self.unreviewed.append(str(error))
-            else:
-                journal.add(
-                    keys[task.id], [dispute.model_dump() for dispute in environment.disputes]
-                )
-
-        keys = {task.id: f"review {number} {task.id}" for task in tasks}
-        if waiting := [task for task in tasks if keys[task.id] not in journal.entries]:
+        if (name := f"review {number} {task.id}") not in journal.entries:
             with tempfile.TemporaryDirectory() as folder:
-                library = Library([self._as_a_pack(waiting, Store(Path(folder)))])
-                await asyncio.gather(*(review(task, library) for task in waiting))
-        played = (journal.entries[key] for key in keys.values() if key in journal.entries)
-        return [[Dispute(**fields) for fields in disputes] for disputes in played]
+                pack = Pack("vet", self._entries(key, task, Path(folder)))
+                environment = PullRequestEnvironment(Library([pack]))
+                environment.reset(pack="vet", task_id=task.id)
+                try:
+                    await player.play(environment, name)
+                except NotPlayed as error:
+                    self.unreviewed.append(str(error))
+                    return None
+            journal.add(name, [dispute.model_dump() for dispute in environment.disputes])
+        return [_placed(Dispute(**fields), key) for fields in journal.entries[name]]
 
-    def _as_a_pack(self, tasks: Sequence[PullRequestTask], changed: Store) -> Pack:
-        """The trees of those that have changed need an archive."""
-        contents = defaultdict(list)
-        for case in self.cases.values():
-            for task, content in case.family.with_contents():
-                if task.id not in self._by_id:
-                    contents[task.repo].append((task, content))
-        for repo, own in contents.items():
-            changed.put(repo, own)
-        same = (
-            Entry.of(t)._replace(folder=t.archive_file.parents[1])
-            for t in tasks
-            if t.id in self._by_id
-        )
-        return Pack("vet", [*same, *changed.entries])
+    def _entries(self, key: _Key, task: PullRequestTask, folder: Path) -> Sequence[Entry]:
+        """A task that has changed needs an archive, which is written in that folder."""
+        if task.id in self._by_id:
+            return [Entry.of(task)._replace(folder=task.archive_file.parents[1])]
+        own = [pair for pair in self.cases[key].family.with_contents() if pair[0] is task]
+        (store := Store(folder)).put(task.repo, own)
+        return store.entries
+
+
+def _placed(dispute: Dispute, key: _Key) -> Dispute:
+    return dispute.model_copy(update={"repo": key[0], "commit": key[1]})
