@@ -50,7 +50,7 @@ _HOMES = {
     "sandbox.confinement": ("sandbox.one_file.confinement", "sandbox.common.layers"),
     "sandbox.jobs": ("sandbox.one_file.jobs", "sandbox.common.faults"),
     "sandbox.repository": ("sandbox.runners",),
-    "sandbox.repository.runner": ("sandbox.warm.runner", "sandbox.runners"),
+    "sandbox.repository.runner": ("sandbox.warm.runner", "sandbox.warm.jobs", "sandbox.runners"),
     "sandbox.repository.jobs": ("sandbox.common.runs",),
     "server.environments.base": ("environments.episodes.base", "environments.episodes.code"),
     "server.environments.dispatcher": ("environments.episodes.dispatcher",),

@@ -16,7 +16,7 @@ from code_review_env.repositories import runtimes
 from code_review_env.sandbox.common import access, rights
 from code_review_env.sandbox.runners import REPOSITORY_SANDBOX, Checkout, Limits
 from code_review_env.sandbox.warm import old_names
-from code_review_env.sandbox.warm.runner import confinement_plan
+from code_review_env.sandbox.warm.jobs import confinement_plan
 
 BOOT = """import marshal, sys
 plan, ruleset, folder, path, code = marshal.loads(sys.stdin.buffer.read())

@@ -15,9 +15,10 @@ from itertools import cycle, islice
 from harness import chosen_parts, footprint, seconds
 from runners import bare
 
-from code_review_env.graders.repair import function_of, grade_repair, real_fix
+from code_review_env.graders.repair import grade_repair, real_fix
 from code_review_env.parallel import thread_map
 from code_review_env.repositories.edits import tree_diff
+from code_review_env.sandbox.common.results import function_of
 from code_review_env.tasks import open_pack
 from code_review_env.tasks.workspaces import workspace_at
 

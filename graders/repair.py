@@ -1,18 +1,22 @@
 """The reward for a repair, and the words that explain it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from code_review_env.errors import quoted
 from code_review_env.repositories.off_limits import OffLimits
 from code_review_env.repositories.patches import DoesNotApply, changes_in
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import SUITE_LIMITS, Workspace
-from code_review_env.sandbox.runners import Limits, Result, Run, Tests
+from code_review_env.sandbox.common.results import function_of
+from code_review_env.sandbox.runners import Limits, Opening, Result, Run, Tests
 from code_review_env.tasks.repairs import Exam, RepairTask
 from code_review_env.tasks.workspaces import workspace_at
 
 _MOST_NAMED = 5
+# Other files may be read by a C library, which a run wouldn't notice.
+_CODE_OR_PROSE = re.compile(r"\.(py|md|rst|txt)$|(^|/)[A-Z]+$")
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,9 @@ def grade_repair(task: RepairTask, edits: Mapping[str, bytes | None]) -> RepairV
     left_out = sorted(changed.keys() - taken.keys())
     if not taken:
         return RepairVerdict(0.0, "Nothing of the program was changed.", left_out)
-    result = sit(exam, workspace_at(task, untouched.with_files(taken), taken))
+    result = _sat_as_sources(task, untouched, taken) or sit(
+        exam, workspace_at(task, untouched.with_files(taken), taken)
+    )
     counts = dict(_counts(exam, result))
     fault = fault_in(exam, result)
     reason = fault or "The bug is fixed, and no other test has broken."
@@ -74,16 +80,27 @@ def unfixed(base: Tree, mended: Tree, fixed_paths: Sequence[str]) -> Tree:
 
 
 def sit(exam: Exam, workspace: Workspace) -> Result:
+    return workspace.run(_run_of(exam, workspace))
+
+
+def _sat_as_sources(
+    task: RepairTask, untouched: Tree, edits: Mapping[str, bytes | None]
+) -> Result | None:
+    """On tests that were collected once for all patches. None if it needs a tree of its own."""
+    sources = {p: text for p, text in edits.items() if text and p in untouched}
+    if task.runner != "warm" or not all(p in sources and _CODE_OR_PROSE.search(p) for p in edits):
+        return None
+    run = _run_of(task.read_exam(), workspace := workspace_at(task, untouched))
+    result = workspace.run(replace(run, sources=sources, opening=Opening(takes_sources=True)))
+    return result if result.reached_the_end or result.stopped else None
+
+
+def _run_of(exam: Exam, workspace: Workspace) -> Run:
     functions = {function_of(name) for name in exam.names}
     options = workspace.setup.options
     tests = Tests(exam.files, functions, exam.dropped, options=options, by_case=True)
     limits = Limits(exam.time_limit, exam.time_limit, record_bytes=SUITE_LIMITS.record_bytes)
-    return workspace.run(Run(limits, tests=tests))
-
-
-def function_of(node_id: str) -> str:
-    path, separator, test = node_id.partition("::")
-    return path + separator + test.partition("[")[0]
+    return Run(limits, tests=tests)
 
 
 def fault_in(exam: Exam, result: Result) -> str:

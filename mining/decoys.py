@@ -42,10 +42,9 @@ def with_copies(
         node, source = test.node_in(tree), source_of(tree.text(test.path))
         if not (node and source and source.text.count(f"def {node.name}(")):
             continue
-        turned = list(_turned(node))
-        versions = [node] * rng.randint(1, most) + [
-            rng.choice(turned) for _ in range(rng.randint(1, most))
-        ]
+        versions = [node] * rng.randint(1, most)
+        places = _turnable(node)
+        versions += [_turned(node, rng.choice(places)) for _ in range(rng.randint(1, most))]
         free = [word for word in _ENDINGS if f"{node.name}_{word}" not in source.text]
         texts = []
         for version, word in zip(rng.sample(versions, len(versions)), rng.sample(free, len(free))):
@@ -65,17 +64,21 @@ def _as_text(function: Function, indent: str) -> str:
     return "\n" + "".join(f"{indent}{line}\n" for line in text.split("\n"))
 
 
-def _turned(function: Function) -> Iterator[Function]:
-    """Each fails wherever the function passes, whichever right fix it is run on."""
-    found = 0
-    for place, _ in enumerate(_checks(function.body)):
-        block, at = list(_checks((version := deepcopy(function)).body))[place]
-        if opposite := _opposite(block[at]):
-            block[at : at + 1], found = opposite, found + 1
-            yield version
-    if not found:
-        (version := deepcopy(function)).body.append(ast.Assert(ast.Constant(False)))
-        yield version
+def _turnable(function: Function) -> Sequence[int | None]:
+    """The numbers of its checks that have an opposite. With none, only None."""
+    checks = enumerate(list(_checks(function.body)))
+    return [place for place, (block, at) in checks if _opposite(deepcopy(block[at]))] or [None]
+
+
+def _turned(function: Function, place: int | None) -> Function:
+    """It fails wherever the function passes, whichever right fix it is run on."""
+    version = deepcopy(function)
+    if place is None:
+        version.body.append(ast.Assert(ast.Constant(False)))
+    else:
+        block, at = list(_checks(version.body))[place]
+        block[at : at + 1] = _opposite(block[at])
+    return version
 
 
 def _checks(block: list[ast.stmt]) -> Iterator[tuple[list[ast.stmt], int]]:

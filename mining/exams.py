@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from code_review_env.graders.repair import fault_in, function_of, sit, unfixed
+from code_review_env.graders.repair import fault_in, sit, unfixed
 from code_review_env.mining.changes import Skip
 from code_review_env.mining.decoys import Copy, with_copies
 from code_review_env.mining.project import Project
@@ -14,10 +14,10 @@ from code_review_env.mining.suites import files_of, passing, run_through
 from code_review_env.mining.witnesses import Definition, definition_of
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace
+from code_review_env.sandbox.common.results import function_of
 from code_review_env.sandbox.runners import Result, TestResult, Tests
 from code_review_env.tasks.repairs import Exam
 
-_TEST_SECONDS = 10.0
 _EXAM_SECONDS = 35.0  # for the tests themselves, with the real fix. The slowest are left out.
 _SHORT_LIMIT, _LONG_LIMIT = 32.0, 80.0  # only two, so that the clock's noise seldom changes a task
 _MOST_COPIED_TESTS = 2  # of those that the fix makes pass, beside one of the others
@@ -25,9 +25,9 @@ _QUICK_SECONDS = 0.25  # a slower test gets fewer copies
 
 
 class Rehearsal:
-    """`only` are the tests that may count, without their parameters.
+    """`tests` are those that may count.
 
-    With `suspects`, all the others are known to pass without the fix.
+    `suspects` are tests without their parameters, or files. All others pass without the fix too.
     """
 
     def __init__(
@@ -36,14 +36,12 @@ class Rehearsal:
         base: Tree,
         mended: Tree,
         fixed_paths: Sequence[str],
-        only: Collection[str],
-        suspects: Collection[str] | None = None,
+        tests: Tests,
+        suspects: Collection[str],
     ) -> None:
-        self._suspects = only if suspects is None else suspects
         self.project, self._base, self._mended = project, base, mended
-        self._fixed_paths = tuple(sorted(fixed_paths))
-        self.files = files_of(only)
-        self._tests = Tests(self.files, only, (), _TEST_SECONDS, by_case=True)
+        self._fixed_paths, self._suspects = tuple(sorted(fixed_paths)), suspects
+        self.files, self._tests = tests.targets, replace(tests, by_case=True)
 
     @cached_property
     def with_the_fix(self) -> Workspace:
@@ -61,15 +59,15 @@ class Rehearsal:
     @cached_property
     def before(self) -> Result:
         dropped = {*self.after[1], *(test.name for test in self.after[0].failures)}
-        files = files_of(self._suspects)
-        tests = replace(self._tests, targets=files, only=self._suspects, dropped=dropped)
+        only = {function_of(t.name) for t in passing(self.after[0]) if self._is_suspect(t.name)}
+        tests = replace(self._tests, targets=files_of(only), only=only, dropped=dropped)
         return run_through(self.with_the_bug, tests)[0]
 
     def exam(self, wanted: Collection[str], rng: random.Random) -> tuple[Exam, Workspace]:
         """Of those cases that pass with the fix, with a workspace for it. Raises Skip."""
         cases = {test.name: test for test in passing(self.after[0]) if test.name in wanted}
         kept = {test.name for test in passing(self.before)}
-        kept |= {name for name in cases if function_of(name) not in self._suspects}
+        kept |= {name for name in cases if not self._is_suspect(name)}
         if not (self.before.tests or self.before.failed) or kept >= cases.keys():
             raise Skip("has no test that fails without it and passes with it")
         room = _EXAM_SECONDS
@@ -101,6 +99,9 @@ class Rehearsal:
         )
         workspace = self._workspace(tree)
         return _as_it_turns_out(exam, workspace), workspace
+
+    def _is_suspect(self, case: str) -> bool:
+        return function_of(case) in self._suspects or case.partition("::")[0] in self._suspects
 
     def _workspace(self, tree: Tree) -> Workspace:
         return self.project.workspace(tree, (), self.project.test_files(tree))

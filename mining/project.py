@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cachetools import LRUCache, cached
 from pydantic import BaseModel
 
+from code_review_env.authoring.generator.source import digest
 from code_review_env.mining import discovery
 from code_review_env.mining.choosing import Runtime, generated_files, runtime_choices
 from code_review_env.mining.history import Commit, History, history_of
@@ -123,13 +124,22 @@ class Project:
     def workspace(
         self, tree: Tree, dropped: Collection[str] = (), files: Sequence[str] | None = None
     ) -> Workspace:
+        assert (runtime := self.runtime) is not None
+        runner = best_plain_runner() if self.way.is_plain else WARM
+        how = self.setup(tree, dropped, files), runtime.requirements, runtime.python, runner
+        # No agent's code runs while it is mined, so its trees may see each other.
+        return Workspace(tree, *how, neighbourhood=digest(str(self.folder)) * (runner is WARM))
+
+    def setup(
+        self, tree: Tree, dropped: Collection[str] = (), files: Sequence[str] | None = None
+    ) -> Setup:
         """With `files`, only those of its test files count, and only `dropped` is left out."""
         assert (runtime := self.runtime) is not None
         if files is None:
             files, dropped = self.test_files(tree), {*self.reach.slow, *dropped}
         options = () if runtime.python and not self.way.is_lenient else pytest_options(tree)
         modules = (path for path in tree if path.endswith(".py"))
-        setup = Setup(
+        return Setup(
             roots=discovery.roots(tree, self.settings),
             metadata=runtime.metadata,
             options=(*_LENIENT * self.way.is_lenient, *options, *self.settings.pytest_args),
@@ -138,8 +148,6 @@ class Project:
             old_names=not runtime.python and any(_uses_old_names(tree, p) for p in modules),
             entry_points=runtime.entry_points,
         )
-        runner = best_plain_runner() if self.way.is_plain else WARM
-        return Workspace(tree, setup, runtime.requirements, runtime.python, runner)
 
 
 def too_large(tree: Tree) -> str | None:

@@ -3,7 +3,6 @@
 from copy import copy
 
 from code_review_env.authoring.generator.source import seeded
-from code_review_env.graders.repair import function_of
 from code_review_env.mining import evidence
 from code_review_env.mining.changes import Change, Skip
 from code_review_env.mining.evidence import Claim
@@ -13,13 +12,16 @@ from code_review_env.mining.fix_tests import tests_of, witness_of
 from code_review_env.mining.history import Commit, Unusable
 from code_review_env.mining.porting import Mend
 from code_review_env.mining.project import Project
+from code_review_env.mining.selection import with_their_helpers
 from code_review_env.mining.staging import Stage, stages
 from code_review_env.mining.statements import statement_of
-from code_review_env.mining.steadiness import unsteady_tests
-from code_review_env.mining.suites import passing, run_suite, was_refused
+from code_review_env.mining.steadiness import lucky_tests
+from code_review_env.mining.suites import TEST_CPU_SECONDS, passing, was_refused
 from code_review_env.mining.tracing import MOST_FIX_LINES
 from code_review_env.mining.witnesses import collected_as, definition_of
 from code_review_env.repositories.off_limits import OffLimits
+from code_review_env.sandbox.common.results import by_function, function_of
+from code_review_env.sandbox.runners import Tests
 from code_review_env.tasks.field_types import Difficulty
 
 NO_FIX = "is none"  # which is not worth saying
@@ -33,7 +35,7 @@ def try_fix(project: Project, commit: Commit, is_traced: bool = False) -> Repair
         return Repaired(skipped=NO_FIX)
     try:
         difficulty = difficulty_of(_size_of_the_fix(change, is_traced))
-        fact = _repaired(_staged(project, commit, change), commit, change)
+        fact = _repaired(*_staged(project, commit, change), commit, change)
         return fact.model_copy(update={"difficulty": difficulty})
     except Skip as skip:
         return Repaired(skipped=str(skip))
@@ -59,44 +61,63 @@ def _size_of_the_fix(change: Change, is_traced: bool) -> int:
     return size
 
 
-def _staged(project: Project, commit: Commit, change: Change) -> tuple[Stage, set[str]]:
-    """The first on which one of its own tests passes, with all that steadily do."""
+def _staged(project: Project, commit: Commit, change: Change) -> tuple[Stage, Rehearsal]:
+    """The first on which one of its own tests passes."""
     own = set(tests_of(change))
     for first in stages(project, commit, change, {test.path for test in own}):
         stage: Stage | None = first
         while stage:
-            result = run_suite(stage.workspace, None, stage.cases_seconds)[0]
+            rehearsal = _rehearsal(stage, commit, change)
+            result = by_function(rehearsal.after[0])
             is_refused = any(was_refused(t) and collected_as(t) in own for t in result.failures)
             plainly = stage.project.plainly() if is_refused else None
             if not plainly and any(definition_of(change.head, t) in own for t in passing(result)):
-                unsteady = unsteady_tests(stage.workspace, result, stage.cases_seconds)
-                return stage, {test.name for test in passing(result)} - unsteady
+                return stage, rehearsal
             stage = Stage(plainly, stage.selection) if plainly else None
         if passing(result):
             break
     raise Skip("has no test of its own that passes here")
 
 
-def _repaired(staged: tuple[Stage, set[str]], commit: Commit, change: Change) -> Repaired:
-    (stage, steady), project = staged, staged[0].project
+def _rehearsal(stage: Stage, commit: Commit, change: Change) -> Rehearsal:
     # As they were saved, or a file's line ends would tell that it is the one to edit.
+    base, mended = stage.project.tree(commit.parents[0]), stage.project.tree(commit.sha)
+    off_limits, changed, setup = OffLimits(change.layout), base.differences(mended), stage.setup
+    fixed = [path for path in changed if path in change.hunks or path not in off_limits]
+    files = [path for path in setup.test_files if path in mended]
+    tests = Tests(
+        files,
+        stage.selection.chosen,
+        setup.dropped,
+        TEST_CPU_SECONDS,
+        cases_seconds=stage.cases_seconds,
+    )
+    for_tests = {*changed}.difference(fixed)
+    # A changed helper or data file may serve any test, and a base class those of other files.
+    others = with_their_helpers(mended, files, {*files} - for_tests)
+    is_narrow = for_tests <= {*files} - others
+    return Rehearsal(stage.project, base, mended, fixed, tests, for_tests if is_narrow else files)
+
+
+def _repaired(stage: Stage, rehearsal: Rehearsal, commit: Commit, change: Change) -> Repaired:
+    project, after = stage.project, rehearsal.after[0]
     base, mended = project.tree(commit.parents[0]), project.tree(commit.sha)
-    off_limits = OffLimits(change.layout)
-    fixed = [p for p in base.differences(mended) if p in change.hunks or p not in off_limits]
-    rehearsal = Rehearsal(project, base, mended, fixed, steady)
     errors = {test.error for test in rehearsal.before.failures}
     lacks_a_method = "AttributeError" in errors and evidence.adds_to_the_api(change)
     if "CollectError" in errors or lacks_a_method:
         raise Skip("has tests that need a name which it adds")
-    exam, workspace = rehearsal.exam(rehearsal.after[0].tests, seeded(project.seed, commit.sha))
-    cases = (rehearsal.after[0].tests.get(name) for name in exam.fail_to_pass)
+    functions = by_function(after)
+    steady = {t.name for t in passing(functions)} - lucky_tests(rehearsal.with_the_fix, functions)
+    wanted = {name for name in after.tests if function_of(name) in steady}
+    exam, workspace = rehearsal.exam(wanted, seeded(project.seed, commit.sha))
+    cases = (after.tests.get(name) for name in exam.fail_to_pass)
     tests = (definition_of(mended, t._replace(name=function_of(t.name))) for t in cases if t)
     witnesses = (witness_of(change, test) for test in dict.fromkeys(tests) if test)
     if not (shown := list(filter(None, witnesses))):
         raise Skip("has no test that can stand alone")
     # The agent is offered the tests that are known to pass, and to be quick.
     offered = copy(workspace)
-    offered.setup = stage.workspace.setup
+    offered.setup = stage.setup
     return Repaired(
         seed=project.seed,
         ground=Ground.of(project.history, commit, base, offered),

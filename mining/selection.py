@@ -34,6 +34,7 @@ class Selection(NamedTuple):
     change: Change  # with its trees cut down
     files: Sequence[str] | None = None  # None for the whole suite
     dropped: frozenset[str] = frozenset()
+    chosen: frozenset[str] | None = None  # the tests of those files that are left
 
 
 class _Test(NamedTuple):
@@ -56,7 +57,7 @@ def selected(project: Project, change: Change, beside: Collection[str] = ()) -> 
     own = [path for path in all_files if path in in_diff or path in beside]
     chooser.choose(own)
     kept = {*own, *chooser.files, *filter(chooser.is_elsewhere, all_files)}
-    removed = set(all_files) - _with_their_helpers(change.head, all_files, kept)
+    removed = set(all_files) - with_their_helpers(change.head, all_files, kept)
     staying = [path for path in all_files if path not in removed and not chooser.is_elsewhere(path)]
     others = [t for path in {*staying, *chooser.files} for t in chooser.left_in(path)]
     cut = {t.definition for t in others if t.rank != _ELSEWHERE} - chooser.definitions
@@ -70,12 +71,12 @@ def selected(project: Project, change: Change, beside: Collection[str] = ()) -> 
     files = sorted(chooser.files)
     dropped = (t.name for path in files for t in chooser.left_in(path))
     written_here = {test.as_collected for test in cut}
-    return Selection(smaller, files, frozenset(dropped) - written_here)
+    return Selection(smaller, files, frozenset(dropped) - written_here, frozenset(chooser.chosen))
 
 
 def with_only(tree: Tree, all_files: Sequence[str], kept: Collection[str]) -> Tree:
     """Without the other test files, which would only have to be compiled and written."""
-    return tree.without(set(all_files) - _with_their_helpers(tree, all_files, kept))
+    return tree.without(set(all_files) - with_their_helpers(tree, all_files, kept))
 
 
 class _Chooser:
@@ -93,7 +94,7 @@ class _Chooser:
             )
         self._likeness = self._likenesses()
         self._tests: dict[str, list[_Test]] = {}
-        self._chosen: set[str] = set()
+        self.chosen: set[str] = set()
         self.definitions: set[Definition] = set()
         self.files: set[str] = set()
 
@@ -112,12 +113,12 @@ class _Chooser:
                 if test.rank == _SLOW or test.seconds > seconds:
                     continue
                 seconds -= test.seconds
-            self._chosen.add(test.name)
+            self.chosen.add(test.name)
             self.definitions.add(test.definition)
             self.files.add(path)
 
     def left_in(self, path: str) -> list[_Test]:
-        return [test for test in self._tests_in(path) if test.name not in self._chosen]
+        return [test for test in self._tests_in(path) if test.name not in self.chosen]
 
     def is_elsewhere(self, path: str) -> bool:
         """Whether the file is known to have no test that reaches the change."""
@@ -220,7 +221,7 @@ def _parts(path: str) -> list[str]:
     return [word for part in parts if (word := _AFFIXES.sub("", part))]
 
 
-def _with_their_helpers(tree: Tree, all_files: Sequence[str], kept: Iterable[str]) -> set[str]:
+def with_their_helpers(tree: Tree, all_files: Sequence[str], kept: Iterable[str]) -> set[str]:
     """And the test files that these, or any other module, may import."""
     by_module: dict[bytes, list[str]] = defaultdict(list)
     for path in all_files:

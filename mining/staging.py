@@ -12,6 +12,7 @@ from code_review_env.mining.project import Project
 from code_review_env.mining.selection import Selection, selected
 from code_review_env.mining.suites import TEST_CPU_SECONDS, passing
 from code_review_env.mining.surveying import next_way
+from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import Workspace
 
@@ -26,9 +27,13 @@ class Stage:
     def workspace(self) -> Workspace:
         return self.workspace_of(self.change.head)
 
+    @property
+    def setup(self) -> Setup:
+        return self.project.setup(self.change.head, self.selection.dropped, self.selection.files)
+
     def workspace_of(self, tree: Tree, dropped: Collection[str] = ()) -> Workspace:
-        _, files, left_out = self.selection
-        return self.project.workspace(tree, {*left_out, *dropped}, files)
+        left_out = {*self.selection.dropped, *dropped}
+        return self.project.workspace(tree, left_out, self.selection.files)
 
 
 def stages(

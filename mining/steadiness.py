@@ -39,6 +39,14 @@ _noting = threading.Lock()
 
 def unsteady_tests(workspace: Workspace, first: Result, cases_seconds: float = 0) -> set[str]:
     """Of those that ran in `first`, a run of the whole workspace."""
+    ran = {test.name for test in first.tests.values() if test.defined_in}
+    tests = Tests(workspace.test_files, ran, (), TEST_CPU_SECONDS, cases_seconds=cases_seconds)
+    backwards = workspace.run_tests(replace(tests, seed=1, backwards=True))
+    return _differing(first, backwards) | lucky_tests(workspace, first)
+
+
+def lucky_tests(workspace: Workspace, first: Result) -> set[str]:
+    """As `unsteady_tests`, where they will always run in the same order."""
     tree, ran = workspace.tree, [test for test in first.tests.values() if test.defined_in]
     by_clock, by_chance = (_Users(tree, pattern) for pattern in (_CLOCK, _CHANCE))
     unsteady, suspects, room = set[str](), dict[str, str](), _REPEATING_SECONDS
@@ -55,23 +63,19 @@ def unsteady_tests(workspace: Workspace, first: Result, cases_seconds: float = 0
             suspects[test.name] = text
         elif _CHANCE.search(text):
             unsteady.add(test.name)
-
-    def differing(result: Result) -> set[str]:
-        outcomes = ((first.tests.get(name), test) for name, test in result.tests.items())
-        return {now.name for was, now in outcomes if was and was.outcome != now.outcome}
-
-    fatal = {test.name for test in first.failures if test.outcome == "unfinished"}
-    steady = Tests(workspace.test_files, {t.name for t in ran}, fatal, TEST_CPU_SECONDS)
-    backwards = replace(steady, cases_seconds=cases_seconds, seed=1, backwards=True)
-    unsteady |= differing(workspace.run_tests(backwards))
     files = files_of(suspects)
     for seed in range(2, 2 + _REPEATS):
         if left := suspects.keys() - unsteady:
-            again = replace(steady, targets=files, only=left, seed=seed)
-            unsteady |= differing(workspace.run_tests(again, among=files))
+            again = Tests(files, left, (), TEST_CPU_SECONDS, seed=seed)
+            unsteady |= _differing(first, workspace.run_tests(again, among=files))
     with _noting:
         _steady.update((text, True) for name, text in suspects.items() if name not in unsteady)
     return unsteady
+
+
+def _differing(first: Result, second: Result) -> set[str]:
+    outcomes = ((first.tests.get(name), test) for name, test in second.tests.items())
+    return {now.name for was, now in outcomes if was and was.outcome != now.outcome}
 
 
 def is_steady(mended: Workspace, witness: str) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from code_review_env.authoring.generator.source import seeded
-from code_review_env.graders.repair import function_of
 from code_review_env.mining.changes import Skip
 from code_review_env.mining.examples import complaint_in
 from code_review_env.mining.exams import Rehearsal
@@ -19,8 +18,10 @@ from code_review_env.mining.swebench_rows import Row, cases_named, plain
 from code_review_env.repositories.diffs import parse_diff
 from code_review_env.repositories.patches import DoesNotApply, changes_in
 from code_review_env.repositories.snapshots import Tree
+from code_review_env.sandbox.common.results import function_of
 from code_review_env.sandbox.runners import Tests
 
+_TEST_SECONDS = 10.0
 _GOOD_SHARE = 0.9  # of a row's tests. With fewer passing, other runners and runtimes are tried.
 
 
@@ -78,9 +79,10 @@ def _rehearsals(project: Project, base: Commit, row: Row) -> Iterator[Rehearsal]
             suspects | _functions(row.tests, mended, changed, first),
             [*fix.keys() - tests.keys()],
         )
+        listed = Tests(files_of(only), only, (), _TEST_SECONDS)
         running: Project | None = first
         while running:
-            yield (rehearsal := Rehearsal(running, tree, mended, fixed, only, suspects))
+            yield (rehearsal := Rehearsal(running, tree, mended, fixed, listed, suspects))
             result = rehearsal.after[0]
             is_as_good = not never_began(result) and not _wants_more_rights(rehearsal)
             running = None if is_as_good else next_way(running, result)
@@ -133,6 +135,8 @@ def _why(rehearsal: Rehearsal, row: Row) -> str:
         return "They are skipped"
     only = {function_of(case) for case in cases[:1]}
     files = files_of(only or result.tests)[:1] or rehearsal.files[:1]
-    shown = workspace.run_tests(Tests(files, only or {"no test"}, each_cpu_seconds=10, quiet=False))
+    shown = workspace.run_tests(
+        Tests(files, only or {"no test"}, each_cpu_seconds=_TEST_SECONDS, quiet=False)
+    )
     said = complaint_in(shown.output, "") or shown.stopped or shown.output.strip()[-200:]
     return f"On Python {workspace.python}, pytest says: {' '.join(said.split())[:200]}"

@@ -66,6 +66,8 @@ class Workspace:
     """`python` is a version such as `3.9`. With none, code runs on ours, under our pytest.
 
     `edited` are the files that an agent wrote. They are compiled only within the sandbox.
+    Workspaces of one `neighbourhood` may read each other, and so share the start of their pytest.
+    Give none to a tree in which an agent's code runs.
     """
 
     def __init__(
@@ -76,8 +78,9 @@ class Workspace:
         python: str | None = None,
         runner: Runner = WARM,
         edited: Collection[str] = (),
+        neighbourhood: str = "",
     ) -> None:
-        self.edited = frozenset(edited)
+        self.edited, self._neighbourhood = frozenset(edited), neighbourhood
         self._uncompiled = self.edited | _seldom_run(tree, setup.test_files)
         self.tree, self.setup, self.requirements = tree, setup, requirements
         self.python, self.runner = python, runner
@@ -129,7 +132,9 @@ class Workspace:
         python = self.interpreter if self.python else None
         try:
             how = setup.roots, installed, setup.metadata, setup.old_names, python
-            return _OnDisk(Checkout(WARM.root, files, compiled, *how, setup.entry_points), seal)
+            (parent := WARM.root / self._neighbourhood).mkdir(exist_ok=True)
+            more = setup.entry_points, bool(self._neighbourhood)
+            return _OnDisk(Checkout(parent, files, compiled, *how, *more), seal)
         except OSError as error:
             raise SandboxError(
                 f"The task's files can't be written to the temporary folder: {error.strerror}."

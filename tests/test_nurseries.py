@@ -143,3 +143,30 @@ def test_a_slow_import_takes_none_of_a_runs_own_time():
     space = workspace(**{"lib.py": "import time\nwhile time.process_time() < 0.6: pass"})
     run = space.code_run("import lib")
     assert space.run(replace(run, limits=run.limits._replace(cpu_seconds=0.3))).passed
+
+
+SOURCE = LIBRARY + 'LIMIT = 1\n\n\ndef one():\n    """One."""\n    return 1\n'
+
+
+@pytest.mark.parametrize(
+    ("edit", "module", "check", "reaches_the_end"),
+    [
+        (("return 1", "return 2"), "", "lib.one() == 2 and lib.IMPORTED_BY != os.getpid()", True),
+        (("LIMIT", "\n\nLIMIT"), "", "lib.one() == 1", True),
+        (("return 1", "return 2"), "ONE = lib.one()", "True", False),
+        (("LIMIT = 1", "LIMIT = 2"), "", "True", False),
+        (("One.", "Two."), "", "True", False),
+        (("return 1", "return ("), "", "True", False),
+        (("return 1", "return 2"), "", "inspect.getsource(lib.one)", False),
+        (("return 1", "return 2"), "", "open('tests/../lib.py')", False),
+        (("return 1", "return 2"), "TEXT = open(lib.__file__).read()", "True", False),
+        (("return 1", "return 2"), "", "open('NOTES').read()", False),
+    ],
+)
+def test_a_run_with_sources_ends_early_if_it_could_tell(edit, module, check, reaches_the_end):
+    tests = f"import inspect, os, lib\n{module}\ndef test_it(): assert {check}\n"
+    space = workspace(**{"lib.py": SOURCE, "NOTES": "old", "tests/test_it.py": tests})
+    sources = {"lib.py": SOURCE.replace(*edit).encode(), "NOTES": b"new"}
+    run = Run(LIMITS, tests=Selection(space.test_files), opening=Opening(takes_sources=True))
+    result = space.run(replace(run, sources=sources))
+    assert (result.reached_the_end, result.passed) == (reaches_the_end, reaches_the_end)

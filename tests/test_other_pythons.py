@@ -93,3 +93,32 @@ def test_the_tools_work_on_it(space):
     assert exploring.search(space, Search(pattern=r"\w+ first\(")) == "lib.py:1: def first(rows):"
     said = exploring.run_tests(space, RunTests(select="tests/test_lib.py::TryIt"))
     assert said.endswith("[It passed.]"), said
+
+
+def neighbour(space, **files):
+    how = space.setup, space.requirements, space.python
+    return Workspace(space.tree.with_texts(files), *how, neighbourhood="street")
+
+
+def test_neighbours_share_the_start_of_pytest_and_give_what_a_cold_run_gives(space):
+    code = "import lib\ndef test_it(rows): assert lib.first(rows) == 0"
+    cold = space.run(run := replace(space.code_run(code), opening=None))
+    one, other = neighbour(space), neighbour(space, **{"lib.py": "def first(rows): return 0"})
+    assert cold.failed and one.run(run).output == cold.output and other.run(run).passed
+    parent = replace(run, code="import os\ndef test_it(): print('of', os.getppid())")
+    assert one.run(parent).output == other.run(parent).output != space.run(parent).output
+
+
+def test_a_neighbour_gets_its_own_copy_of_a_module_that_pytest_imports(space):
+    installed = space._on_disk.checkout.dependencies
+    own = {f"pluggy/{path.name}": path.read_text() for path in installed.glob("pluggy/*.py")}
+    own["pluggy/__init__.py"] += "\nIS_OF_THE_TREE = True\n"
+    run = space.code_run("import pluggy\ndef test_it(): assert pluggy.IS_OF_THE_TREE")
+    assert neighbour(space, **own).run(replace(run, opening=None)).passed
+
+
+def test_a_quiet_run_reads_no_traceback(space):
+    tests = "import linecache\ndef test_a(): 1 / 0\n"
+    tests += "def test_b(): assert __file__ not in linecache.cache\n"
+    result = neighbour(space, **{"tests/test_lib.py": tests}).run_tests(Selection(space.test_files))
+    assert [test.error for test in result.tests.values()] == ["ZeroDivisionError", ""]

@@ -17,7 +17,7 @@ from code_review_env import CodeReviewEnv, RepairAction, TrainingPack
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.runs import read_run
 from code_review_env.mining.changes import Change
-from code_review_env.mining.decoys import _turned
+from code_review_env.mining.decoys import _turnable, _turned
 from code_review_env.mining.examples import _variants
 from code_review_env.mining.statements import _called
 from code_review_env.repositories.edits import tree_diff
@@ -231,7 +231,7 @@ def test_a_visitor_repairs_it_on_the_page(pack, visit):
 )
 def test_a_turned_test_fails_where_the_test_passes(body):
     (function,) = ast.parse(f"def test(self):\n    {body}").body
-    versions = list(_turned(function))
+    versions = [_turned(function, place) for place in _turnable(function)]
     assert versions
     for version in versions:
         exec(ast.unparse(ast.fix_missing_locations(version)), names := {})

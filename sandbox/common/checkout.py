@@ -28,7 +28,8 @@ class Checkout:
     `compiled` has marshalled modules by path. `roots` are the folders to import from.
     `metadata` gives the version of each distribution that should seem to be installed, and
     `entry_points` is the first one's `entry_points.txt`. With no `python`, the code runs on ours,
-    under our pytest. With one, pytest is among the `dependencies`, or in the tree.
+    under our pytest. With one, pytest is among the `dependencies`, or in the tree. With
+    `has_neighbours`, its runs may read whatever else lies in `parent`.
     """
 
     def __init__(
@@ -42,7 +43,9 @@ class Checkout:
         old_names: bool = False,
         python: Interpreter | None = None,
         entry_points: str = "",
+        has_neighbours: bool = False,
     ) -> None:
+        self.has_neighbours = has_neighbours
         self.old_names, self.roots, self.dependencies = old_names, roots, dependencies
         self.python, self.has_own_pytest = python or OUR_PYTHON, python is not None
         self.home = Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=parent))

@@ -113,6 +113,9 @@ class Recorder:
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         self._tell(name=self._told_as(item), outcome="unfinished")
         self._outcome, self._error, self._slept = "passed", "", 0.0
+        if self._tests["quiet"]:
+            # Even with --tb=no, an old pytest parses every file of each traceback.
+            item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"
         if self._job["code"] is None:
             # Or a test's luck would hang on which others are run, and hidden.
             random.seed(self._tests["seed"])

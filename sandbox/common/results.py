@@ -5,6 +5,7 @@ import re
 import signal
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _ADDRESS = re.compile(r"0x(?<!\w0x)[0-9a-f]{10,12}\b")
 _OBJECT_ID = re.compile(r"( (?:id='|started |stopped |daemon ))\d{12,}")
 _TEST_TIME = re.compile(
     r" in(?<=(?:passed|failed|kipped|errors| error|ts ran| tests|1 test|lected|arning|rnings) in)"
-    r" [\d.]+s.*"
+    r" [\d.]+ ?s.*"
 )
 # What a script says that calls `unittest.main()`, whose status is 0 all the same.
 _UNITTEST_HAS_GAPS = re.compile(r"\nRan (0 tests.{0,20}\n\nOK|\d+ tests?.{0,20}\n\nOK \()")
@@ -31,7 +32,8 @@ LEFT_OUT = "\n[...]\n"
 _RECORD = re.compile(rb'^\{"name".*', re.MULTILINE)
 _MOST_RECORDS = 500_000
 _PACKAGE = str(Path(__file__).parents[2])
-_WORST_LAST = ("skipped", "passed", "failed")
+_ENDINGS = ("skipped", "passed", "failed")
+_WORST_LAST = (*_ENDINGS, "unfinished")
 
 
 class _Record(BaseModel):
@@ -59,7 +61,7 @@ def result_of(
         running = record.name if record.outcome == "unfinished" else None
         if not record.defined_in:
             outside |= record.probes
-        if not running and record.outcome in _WORST_LAST:
+        if not running and record.outcome in _ENDINGS:
             tests[record.name] = _merged(tests.get(record.name), TestResult(**vars(record)))
             probes.setdefault(record.name, set()).update(record.probes)
     tests = {name: test._replace(probes=frozenset(probes[name])) for name, test in tests.items()}
@@ -100,6 +102,20 @@ def _records(data: bytes) -> Iterator[_Record]:
     for line in islice(_RECORD.finditer(data), _MOST_RECORDS):
         with suppress(ValidationError):
             yield _Record.model_validate_json(line[0])
+
+
+def by_function(result: Result) -> Result:
+    """Of a run `by_case`, as it would have been without."""
+    tests: dict[str, TestResult] = {}
+    for case in result.tests.values():
+        name = function_of(case.name)
+        tests[name] = _merged(tests.get(name), case._replace(name=name))
+    return replace(result, tests=tests)
+
+
+def function_of(node_id: str) -> str:
+    path, separator, test = node_id.partition("::")
+    return path + separator + test.partition("[")[0]
 
 
 def _merged(old: TestResult | None, new: TestResult) -> TestResult:

@@ -42,6 +42,7 @@ class Opening(NamedTuple):
 
     imports: str = ""  # statements that the run's code begins with
     files: tuple[str, ...] = ()  # to collect for a run without code: its targets, and perhaps more
+    takes_sources: bool = False  # its runs have `sources`, and all choose the same tests
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ class Run:
     opening: Opening | None = None  # changes what a run costs, and not what it gives
     # Nor do these: for some of the overlay's modules, `patch_between` the tree's and that.
     patches: Mapping[str, bytes] = field(default_factory=dict)
+    # On the warm runner, texts that take the place of the tree's files. The run ends at once
+    # if it could tell that they aren't in the tree.
+    sources: Mapping[str, bytes] = field(default_factory=dict)
 
 
 class TestResult(NamedTuple):

@@ -25,6 +25,7 @@ from code_review_env.sandbox.common.runs import (
     Limits,
 )
 
+_GATHERING_MILLISECONDS, _FEW_BYTES = 10, 4096
 _INSPECTION_SECONDS = 0.025
 _PIDFD_OPEN, _PIDFD_SEND_SIGNAL = 434, 424  # by number, since some builds of Python lack them
 _DELETED = re.compile(rb"(?m)^.* \(deleted\)$")
@@ -122,9 +123,10 @@ def watch(
     output, records = bytearray(), bytearray()
     streams = {child.output.fileno(): output, child.channel.fileno(): records}
     gauges = gauges or _OneProcess(child, limits)
-    clock, poll = gauges.clock, select.poll()
+    clock, poll, all_but_records = gauges.clock, select.poll(), select.poll()
     for fd in (until, *streams, *errands):
         poll.register(fd, select.POLLIN)
+        all_but_records.register(fd, select.POLLIN * (fd != child.channel.fileno()))
     heard, heard_at, stopped = 0, 0.0, None
     least_room, told = gauges.room(), 0.0
     inspect_at = time.monotonic() + _INSPECTION_SECONDS
@@ -136,6 +138,8 @@ def watch(
             if fd != until and not (_read(fd, streams[fd]) if fd in streams else errands[fd]()):
                 poll.unregister(fd)
         if len(records) > heard:
+            if len(records) - heard < _FEW_BYTES:
+                all_but_records.poll(_GATHERING_MILLISECONDS)  # or each test would wake us twice
             heard, heard_at = len(records), clock.wall_used
         if len(output) > OUTPUT_BYTES:
             stopped = f"It printed more than {OUTPUT_BYTES >> 20} MiB, and was stopped."

@@ -19,11 +19,12 @@ from types import CodeType, ModuleType
 from typing import Any, NoReturn
 
 from code_review_env.sandbox.common import protocol, refusals
+from code_review_env.sandbox.common.compiler import NOT_CODE
 from code_review_env.sandbox.common.records import CHANNEL, PROBES
 from code_review_env.sandbox.common.reproducer import FILENAME, Job, Pause
 from code_review_env.sandbox.common.rights import confine
 from code_review_env.sandbox.warm import descriptors, old_names
-from code_review_env.sandbox.warm.forking import ORDERS, Breeder
+from code_review_env.sandbox.warm.forking import ORDERS, Breeder, fork_for_each_run
 from code_review_env.sandbox.warm.modules import Modules, TooLate
 
 _RULESET = 4
@@ -54,8 +55,11 @@ def run(channel: int, output: int, ruleset: int, orders: int | None = None) -> N
         job = _receive_job()
         confine(job.pop("confinement"), _RULESET, _hand_over)
         os.write(CHANNEL, protocol.READY)
+        if is_of_pytest_alone := "pytest_alone" in job:
+            job = _job_after_pytest_has_started(job["pytest_alone"], job["scratch"])
         modules = _enter(job)
-        if orders is None:
+        if orders is None or is_of_pytest_alone:
+            modules.lay_over(job.pop("overlay"), job.pop("patches"))
             _begin(job, modules)
             status = _do(job, lambda _: None)
         else:
@@ -106,6 +110,27 @@ def _hand_over(listener: int) -> None:
         descriptors.send(orders, protocol.READY, listener)
 
 
+def _job_after_pytest_has_started(installed: str, scratch: str) -> Job:
+    """Returns only in a run's process, which has yet to enter its tree."""
+    standard_path, known = sys.path[:], set(sys.modules)
+    os.chdir(scratch)
+    sys.path.insert(0, installed)
+    with_pytest("common.recorder")
+    with_pytest("warm.testing").warm_up_their_own(scratch)
+    if "pkg_resources" in sys.modules:  # which has listed the packages, and none of a tree's
+        os._exit(1)
+    sys.path[:] = standard_path
+    sys.path_importer_cache.clear()
+    loaded = {name.partition(".")[0] for name in sys.modules.keys() - known}
+    job = _job_of_a_fork(*fork_for_each_run())
+    ahead = job["import_path"][: job["import_path"].index(installed)]
+    names = (name for folder in filter(os.path.isdir, ahead) for name in os.listdir(folder))
+    if not loaded.isdisjoint(name[:-3] if name.endswith(".py") else name for name in names):
+        os._exit(1)  # pytest would have taken that module from the tree
+    os.write(CHANNEL, protocol.READY)
+    return job
+
+
 def _enter(job: Job) -> Modules:
     os.chdir(job["tree"])
     tempfile.tempdir = os.environ["HOME"] = os.environ["TMPDIR"] = job["scratch"]
@@ -117,6 +142,8 @@ def _enter(job: Job) -> Modules:
         for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]
     modules = Modules(job["tree"], job["bytecode"])
+    if job["notes_reading"]:
+        modules.note_what_is_read()
     for folder in job["site_folders"]:
         os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = f"{job['scratch']}/.hypothesis"
         site.addsitedir(folder)  # for its .pth files
@@ -124,7 +151,10 @@ def _enter(job: Job) -> Modules:
 
 
 def _begin(job: Job, modules: Modules) -> None:
-    modules.lay_over(job.pop("overlay"), job.pop("patches"))
+    try:
+        modules.stand_in(job.pop("sources"))
+    except (TooLate, *NOT_CODE):
+        os._exit(1)
     tempfile._get_candidate_names().rng.seed(0)  # type: ignore[attr-defined]
     if (code := job["code"]) is not None:
         linecache.cache[FILENAME] = (len(code), None, code.splitlines(keepends=True), FILENAME)
@@ -133,19 +163,25 @@ def _begin(job: Job, modules: Modules) -> None:
 
 
 def _become_a_run(breeder: Breeder, job: Job, modules: Modules, beside: ModuleType | None) -> None:
-    channel, output = breeder.fork_for_each_run(compile(job["imports"], FILENAME, "exec"), beside)
+    imports = compile(job["imports"], FILENAME, "exec")
+    job.update(_job_of_a_fork(*breeder.fork_for_each_run(imports, beside)))
+    try:
+        modules.lay_over(job.pop("overlay"), job.pop("patches"))
+    except TooLate:
+        os._exit(1)
+    os.write(CHANNEL, protocol.READY)
+    _begin(job, modules)
+
+
+def _job_of_a_fork(channel: int, output: int) -> Job:
     os.dup2(channel, CHANNEL)
     os.close(channel)
-    job.update(_receive_job())
+    job = _receive_job()
     if not (job["tests"] and job["tests"]["quiet"]):
         os.dup2(output, 1)
         os.dup2(output, 2)
     os.close(output)
-    try:
-        _begin(job, modules)
-    except TooLate:
-        os._exit(1)
-    os.write(CHANNEL, protocol.READY)
+    return job
 
 
 def _run_script(job: Job, pause: Pause) -> int:

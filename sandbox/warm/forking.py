@@ -20,13 +20,14 @@ ORDERS = 5
 
 
 class Breeder:
+    """It notes which code runs from now until the first fork."""
+
     def __init__(self, modules: Modules) -> None:
-        self._modules, self._orders = modules, socket.socket(fileno=ORDERS)
+        self._modules = modules
         self._calls = cProfile.Profile(builtins=False, subcalls=False)
         self._calls.enable()
 
     def fork_for_each_run(self, imports: CodeType, beside: ModuleType | None) -> list[int]:
-        """Returns only in a run's process, with its channel and output."""
         names = {key: getattr(beside, key, None) for key in ("__name__", "__package__")}
         try:
             exec(imports, names)
@@ -34,16 +35,25 @@ class Breeder:
             called = (entry.code for entry in self._calls.getstats())
             self._modules.take_stock(code for code in called if isinstance(code, CodeType))
             self._calls.clear()
-            gc.freeze()
-            self._orders.send(protocol.READY)
-            while fds := descriptors.receive(self._orders, 1, 2)[1]:
-                if (pid := rights.fork()) == 0:
-                    rights.die_with_parent()
-                    self._orders.close()
-                    return fds
-                for fd in fds:
-                    os.close(fd)
-                self._orders.send(protocol.header(protocol.CHILD, os.wait4(pid, 0)[1]))
         except BaseException:
             os._exit(1)
-        os._exit(0)
+        return fork_for_each_run()
+
+
+def fork_for_each_run() -> list[int]:
+    """Returns only in a run's process, with its channel and output."""
+    orders = socket.socket(fileno=ORDERS)
+    try:
+        gc.freeze()
+        orders.send(protocol.READY)
+        while fds := descriptors.receive(orders, 1, 2)[1]:
+            if (pid := rights.fork()) == 0:
+                rights.die_with_parent()
+                orders.close()
+                return fds
+            for fd in fds:
+                os.close(fd)
+            orders.send(protocol.header(protocol.CHILD, os.wait4(pid, 0)[1]))
+    except BaseException:
+        os._exit(1)
+    os._exit(0)

@@ -6,11 +6,13 @@ import _imp
 import gc
 import marshal
 import os
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType, GeneratorType
+from typing import Any
 
 from code_review_env.sandbox.common.compiler import own_part
 
@@ -28,6 +30,8 @@ class Modules:
         self._loaded: dict[str, list[CodeType]] = defaultdict(list)
         self._functions: dict[object, list[FunctionType]] = defaultdict(list)
         self._ran: set[object] = set()
+        self._read: set[str] = set()
+        self._outdated: set[str] = set()  # files that a run with `sources` must not read
         from_source = SourceFileLoader.get_code
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
@@ -48,6 +52,29 @@ class Modules:
                 self._functions[_place(found.__code__)].append(found)
             elif type(found) is GeneratorType:
                 self._ran.add(_place(found.gi_code))
+
+    def note_what_is_read(self) -> None:
+        def note(event: str, arguments: tuple[Any, ...]) -> None:
+            if event == "open" and not isinstance(arguments[0], int):
+                # A relative path may be of any folder, so then its last part must do.
+                path = os.path.normpath(os.fsdecode(arguments[0]))
+                self._read.add(name := path if os.path.isabs(path) else os.path.basename(path))
+                if name in self._outdated:
+                    os._exit(1)
+
+        sys.addaudithook(note)
+
+    def stand_in(self, sources: dict[str, bytes]) -> None:
+        """As if the tree held these texts. Raises TooLate, or what `compile` does."""
+        self._outdated = {
+            n for path in sources for n in (self._tree + path, os.path.basename(path))
+        }
+        if self._outdated & self._read:
+            raise TooLate
+        modules = ((path, text) for path, text in sources.items() if path.endswith(".py"))
+        compiled = {p: marshal.dumps(compile(t, p, "exec", dont_inherit=True)) for p, t in modules}
+        if compiled:
+            self.lay_over(compiled, {})
 
     def lay_over(self, overlay: dict[str, bytes], patches: dict[str, bytes]) -> None:
         """As if these modules had been imported in place of the tree's. Raises TooLate."""
@@ -96,4 +123,5 @@ def _inner(code: CodeType) -> Iterator[CodeType]:
 def _outside(code: CodeType) -> object:
     """What a decorator can have seen of a function without calling it."""
     counts = (code.co_posonlyargcount, code.co_argcount, code.co_kwonlyargcount)
-    return counts, code.co_varnames[: sum(counts[1:])], code.co_flags, code.co_freevars
+    docstring = [first for first in code.co_consts[:1] if type(first) is str]
+    return counts, code.co_varnames[: sum(counts[1:])], code.co_flags, code.co_freevars, docstring

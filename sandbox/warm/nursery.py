@@ -51,9 +51,12 @@ class Unfit(Exception):
 
 
 class Nursery:
-    """For one thread at a time. It owns `scratch`, which every run finds as the opening left it."""
+    """For one thread at a time. It owns `scratch`, which every run finds as the opening left it.
 
-    def __init__(self, server: ForkServer, checkout: Checkout, scratch: Path) -> None:
+    It keeps the `checkout` that it has opened, if any, from being removed.
+    """
+
+    def __init__(self, server: ForkServer, checkout: Checkout | None, scratch: Path) -> None:
         self.server, self.checkout, self.scratch = server, checkout, scratch
         self.size = self._pid = 0  # its own memory in bytes
         self._descriptors = ExitStack()

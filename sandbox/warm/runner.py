@@ -1,19 +1,16 @@
 """Runs code within a checkout, each time in a fresh confined child, from any number of threads."""
 
 import atexit
-import math
 import os
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from code_review_env.sandbox.common import access, syscalls
-from code_review_env.sandbox.common.arguments import pytest_arguments
 from code_review_env.sandbox.common.checkout import Checkout, remove_folder
 from code_review_env.sandbox.common.faults import Lost, SandboxError
 from code_review_env.sandbox.common.interpreters import Interpreter
@@ -22,18 +19,17 @@ from code_review_env.sandbox.common.pacing import keep_pace
 from code_review_env.sandbox.common.results import result_of
 from code_review_env.sandbox.common.runs import (
     MEMORY_BYTES,
-    SCRATCH_BYTES,
     Limits,
     Opening,
     Result,
     Run,
 )
 from code_review_env.sandbox.warm.idle import Nurseries
+from code_review_env.sandbox.warm.jobs import Plan, nursery_plans, whole_job
 from code_review_env.sandbox.warm.nursery import Nursery, Unfit
 from code_review_env.sandbox.warm.processes import ForkServer
 
 _TRIES = 5
-_OPENING_SECONDS = 15
 _SECONDS_TO_START = 0.01  # what a run is taken to cost beyond what its clock saw
 
 # Each must be refused. They aim at a decoy of our own, and would be harmless if they weren't.
@@ -136,8 +132,10 @@ class WarmRunner:
         for failures in range(_TRIES):
             try:
                 server = self._running_server(checkout.python if checkout.has_own_pytest else None)
-                warm = run.opening and not failures and self._run_warm(server, checkout, run)
-                return warm or self._run_cold(server, checkout, run)
+                for plan in () if failures else nursery_plans(checkout, run):
+                    if result := self._run_warm(server, checkout, run, plan):
+                        return result
+                return self._run_cold(server, checkout, run)
             except (Lost, OSError) as error:
                 cause = getattr(error, "strerror", None) or error  # without our paths
                 time.sleep(0.05 * failures)
@@ -146,44 +144,38 @@ class WarmRunner:
     def _run_cold(self, server: ForkServer, checkout: Checkout, run: Run) -> Result:
         scratch = _new_scratch(checkout)
         try:
-            with _ruleset(checkout, scratch) as ruleset:
-                ended = server.run(_whole_job(checkout, run, scratch), ruleset, run.limits)
+            with _ruleset(checkout.readable, checkout, scratch) as ruleset:
+                ended = server.run(whole_job(checkout, run, scratch), ruleset, run.limits)
         finally:
             remove_folder(scratch)
         return result_of(ended, run, checkout, scratch)
 
-    def _run_warm(self, server: ForkServer, checkout: Checkout, run: Run) -> Result | None:
-        """None if it must start cold."""
-        opening = _opening_of(run)
-        key = f"{checkout.home} {opening!r}"
-        if not (
-            nursery := self._nurseries.take(key) or self._opened(key, server, checkout, opening)
-        ):
+    def _run_warm(
+        self, server: ForkServer, checkout: Checkout, run: Run, plan: Plan
+    ) -> Result | None:
+        """None if it must start afresh."""
+        if not (nursery := self._nurseries.take(plan.key) or self._opened(server, checkout, plan)):
             return None
         try:
-            ended = nursery.run(_own_part(run), run.limits)
+            ended = nursery.run(plan.job(nursery.scratch), run.limits)
         except BaseException:
             nursery.close()
             raise
-        self._nurseries.put_back(key, nursery)
+        self._nurseries.put_back(plan.key, nursery)
         return ended and result_of(ended, run, checkout, nursery.scratch)
 
-    def _opened(
-        self, key: str, server: ForkServer, checkout: Checkout, opening: Run
-    ) -> Nursery | None:
-        if self._nurseries.is_unfit(key) or not syscalls.asking_filter():
+    def _opened(self, server: ForkServer, checkout: Checkout, plan: Plan) -> Nursery | None:
+        if self._nurseries.is_unfit(plan.key) or not syscalls.asking_filter():
             return None
-        nursery = Nursery(server, checkout, _new_scratch(checkout))
+        nursery = Nursery(server, plan.checkout, _new_scratch(checkout))
         try:
-            with _ruleset(checkout, nursery.scratch) as ruleset:
-                nursery.open(
-                    _whole_job(checkout, opening, nursery.scratch, True), ruleset, opening.limits
-                )
+            with _ruleset(plan.readable, checkout, nursery.scratch) as ruleset:
+                nursery.open(plan.opening(nursery.scratch), ruleset, plan.limits)
         except BaseException as error:
             nursery.close()
             if not isinstance(error, Unfit | Lost):
                 raise
-            self._nurseries.note_unfit(key)
+            self._nurseries.note_unfit(plan.key)
             return None
         return nursery
 
@@ -208,98 +200,17 @@ class WarmRunner:
         self._forget()
 
 
-def confinement_plan(limits: Limits, is_nursery: bool = False) -> dict[str, Any]:
-    rlimits = {
-        "RLIMIT_AS": MEMORY_BYTES,
-        "RLIMIT_FSIZE": SCRATCH_BYTES,
-        "RLIMIT_NOFILE": 256,
-        "RLIMIT_CORE": 0,
-        # The server keeps the exact time. This one is for when the server itself is stuck.
-        "RLIMIT_CPU": math.ceil(limits.cpu_seconds) + 10,
-    }
-    bpf = syscalls.child_filter(access.abi() >= 3, is_nursery)
-    plan: dict[str, Any] = {"rlimits": rlimits, "filter": bpf, "own_pid": syscalls.OWN_PID}
-    if is_nursery:
-        plan |= {
-            "asking_filter": syscalls.asking_filter(),
-            "seccomp": syscalls.number_of("seccomp"),
-        }
-    return plan
-
-
 def _new_scratch(checkout: Checkout) -> Path:
     return Path(tempfile.mkdtemp(os.urandom(12).hex(), dir=checkout.home.parent))
 
 
 @contextmanager
-def _ruleset(checkout: Checkout, scratch: Path) -> Iterator[int]:
-    ruleset = access.ruleset(checkout.readable, scratch, checkout.python)
+def _ruleset(readable: Sequence[Path], checkout: Checkout, scratch: Path) -> Iterator[int]:
+    ruleset = access.ruleset(readable, scratch, checkout.python)
     try:
         yield ruleset
     finally:
         os.close(ruleset)
-
-
-def _opening_of(run: Run) -> Run:
-    """Without all that the runs of one nursery may differ in."""
-    assert run.opening is not None
-    tests = run.tests and replace(
-        run.tests,
-        targets=run.opening.files or run.tests.targets,
-        only=None,
-        dropped=(),
-        seed=0,
-        backwards=False,
-    )
-    code = None if run.code is None else ""
-    # A large library's imports can take all of a script's time, and are not the script's doing.
-    limits = run.limits._replace(
-        cpu_seconds=max(run.limits.cpu_seconds, _OPENING_SECONDS),
-        wall_seconds=max(run.limits.wall_seconds, _OPENING_SECONDS),
-    )
-    return Run(limits, code, tests, opening=run.opening)
-
-
-def _own_part(run: Run) -> dict[str, Any]:
-    tests = run.tests and {
-        **vars(run.tests),
-        "only": None if run.tests.only is None else frozenset(run.tests.only),
-        "dropped": frozenset(run.tests.dropped),
-    }
-    changes = {"overlay": dict(run.overlay), "patches": dict(run.patches)}
-    return {"code": run.code, "tests": tests, "traceable": run.traceable, **changes}
-
-
-def _whole_job(
-    checkout: Checkout, run: Run, scratch: Path, is_nursery: bool = False
-) -> dict[str, Any]:
-    return {
-        "confinement": confinement_plan(run.limits, is_nursery),
-        "tree": str(checkout.tree),
-        "bytecode": str(checkout.bytecode),
-        "scratch": str(scratch),
-        "import_path": checkout.import_path,
-        "shadowed": checkout.shadowed,
-        "old_names": checkout.old_names,
-        "site_folders": [str(checkout.dependencies)] * checkout.has_own_pytest,
-        "arguments": _arguments(checkout, run, scratch),
-        "imports": run.opening.imports if run.opening else "",
-        **_own_part(run),
-    }
-
-
-def _arguments(checkout: Checkout, run: Run, scratch: Path) -> list[str]:
-    if not (tests := run.tests):
-        return []
-    # Capturing by descriptor, and the fault handler, keep files open, which forks would share.
-    is_captured = run.code is None and (checkout.has_own_pytest or not tests.quiet)
-    own = ["--assert=plain", f"--capture={'sys' if is_captured else 'no'}"]
-    if checkout.has_own_pytest:
-        own += ["-pno:faulthandler"] * (not tests.quiet and not checkout.sets_fault_handler)
-    elif tests.quiet and run.code is None and not checkout.uses_caplog:
-        own.append("-pno:logging-plugin")
-    targets = (f"./{target}" for target in tests.targets)
-    return [*pytest_arguments(checkout, run, checkout.tree, scratch), *own, *targets]
 
 
 WARM = WarmRunner()

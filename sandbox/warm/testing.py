@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
 
 import pytest
 
@@ -19,16 +23,24 @@ _NO_TESTS = 5
 stand_ins: list[object] = []  # plugins that go with our own pytest
 
 
-def warm_up(folder: str, arguments: list[str]) -> None:
-    """In the fork server: imports all of our pytest, and has the interpreter specialise it."""
+def warm_up(folder: str, arguments: list[str], times: int = 3) -> None:
+    """Before any fork: imports all of pytest, and has the interpreter specialise it."""
     example = Path(folder, "test_warm_up.py")
     example.write_text("def test_passes(tmp_path): pass\ndef test_fails(): assert False\n")
     import_path = sys.path[:]
-    places = [f"--rootdir={folder}", f"--basetemp={folder}/tmp", f"--config-file={os.devnull}"]
-    for _ in range(3):
-        pytest.main([*arguments, "--assert=plain", *places, f"--confcutdir={folder}", str(example)])
+    places = [f"--rootdir={folder}", f"--basetemp={folder}/tmp", f"--confcutdir={folder}"]
+    for _ in range(times):
+        pytest.main([*arguments, "--assert=plain", *places, "-c", os.devnull, str(example)])
     sys.path[:] = import_path
     del sys.modules[example.stem]
+
+
+def warm_up_their_own(scratch: str) -> None:
+    """A repository's pytest, in silence, and without plugins, which may want the tree."""
+    own = ["-pno:cacheprovider", "-pno:faulthandler", "--capture=no"]
+    alone = mock.patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    with alone, redirect_stdout(io.StringIO()), TemporaryDirectory(dir=scratch) as folder:
+        warm_up(folder, own, 1)
 
 
 def run(job: Job, pause: Pause) -> int:
