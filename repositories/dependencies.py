@@ -25,6 +25,7 @@ CACHE_VARIABLE = "CODE_REVIEW_ENV_CACHE"
 
 _AT_ONCE = 4
 _RECORDS = "*.dist-info/RECORD"
+_LIES_ELSEWHERE = re.compile(r"\.\.|[^/]+-[^/]+\.data/")  # such as a command
 
 _seals: dict[Path, Seal] = {}
 
@@ -134,6 +135,8 @@ def _install(pin: str, folder: Path, python: Interpreter) -> None:
             if _has_its_records(folder, 1):
                 break
         shutil.rmtree(folder, ignore_errors=True)
+    else:
+        raise NotInstallable(f"The wheel of {pin} lacks files that it lists.")
     # -I and -S, so that no .pth file or module of theirs is run. A package's own tests, which are
     # half of pandas and SciPy, are seldom imported.
     its_tests = f"^{re.escape(str(folder))}/.*/tests/"
@@ -160,7 +163,7 @@ def _has_its_records(folder: Path, count: int) -> bool:
 def _recorded(folder: Path) -> list[list[str]]:
     texts = (record.read_text("utf-8") for record in folder.glob(_RECORDS))
     rows = (row for text in texts for row in csv.reader(text.splitlines()))
-    return [row for row in rows if len(row) == 3 and not row[0].startswith("..")]
+    return [row for row in rows if len(row) == 3 and not _LIES_ELSEWHERE.match(row[0])]
 
 
 def _uv(*arguments: str, given: str, python: Interpreter = OUR_PYTHON) -> str:

@@ -44,6 +44,11 @@ def index(tmp_path_factory):
     index.add("door==2", LATE, ["bells"])
     index.add("old-scales==1", EARLY, ["scales<2"])
     index.add("corner-shop==9", EARLY, files={"shop/__init__.py": "MENDED = 1\n"})
+    commands = {
+        "drawer-1.data/scripts/open": "#!python\n",
+        "drawer-1.dist-info/entry_points.txt": "[console_scripts]\nopen = drawer:main\n",
+    }
+    index.add("drawer==1", EARLY, files={"drawer.py": "", **commands})
     index.add("shop-plugin==1", EARLY, ["corner-shop"])
     index.add("shop-core==1", EARLY, files={"shop_core/__init__.py": "", "shop_core/a.so": "0"})
     with pytest.MonkeyPatch.context() as patch:
@@ -168,6 +173,10 @@ def test_runtimes_share_their_files_and_an_emptied_one_is_mended():
     assert module().samefile(module("bells==2")) and [*module().parent.glob("__pycache__/*.pyc")]
     module().write_text("")
     assert module("bells==3").read_text() == "VERSION = '4'\n"
+
+
+def test_a_wheel_is_whole_though_an_entry_point_took_the_place_of_its_script():
+    assert (runtimes.install(OURS, ["drawer==1"]).folder / "drawer.py").exists()
 
 
 def test_a_limit_that_uv_cannot_read_is_told():
