@@ -158,9 +158,10 @@ def _plan(disputes: int, reviews: int, rounds: int, player: "Player | None") -> 
 
     if not player:
         return f"{counted(disputes, 'dispute')} to settle. With no agent, it plays 0 episodes."
+    # One settles it, two review the mended commit, and each later round reviews that once more.
+    more = f", and {rounds + 2} more for each dispute that a review brings" * bool(reviews)
     return (
-        f"It will play at most {counted(disputes + reviews, 'episode')}"
-        f"{', and two more for each dispute that a review brings' * bool(reviews)}: {disputes} to "
+        f"It will play at most {counted(disputes + reviews, 'episode')}{more}: {disputes} to "
         f"settle disputes, and {counted(reviews, 'review')} in {counted(rounds, 'round')}. "
         "None is played a second time."
     )
@@ -178,7 +179,7 @@ def _summary(vetting: "Vetting", player: "Player | None") -> Iterator[str]:
         yield f"{vetting.strangers} more were of tasks that this pack doesn't have."
     yield f"{counted(sum(map(vetting.is_left_out, vetting.cases)), 'commit')} left out."
     if vetting.bottomless:
-        yield f"In {len(vetting.bottomless)} of them, every review showed one more bug."
+        yield f"In {len(vetting.bottomless)} of them, reviews kept showing new bugs."
     if player:
         read, written = player.tokens["read"], player.tokens["written"]
         cost = f"{read + written:,} tokens ({read:,} read, {written:,} written)"

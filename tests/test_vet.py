@@ -467,9 +467,9 @@ def test_a_mended_commit_is_reviewed_until_it_is_clean_or_given_up(
 
     status, said, _ = vet(flags=("--rounds", 1, *flags), script=script)
     assert status == 0 and f"{bugs} found, and confirmed by a model" in said
-    assert ("every review showed one more bug" in said) != stays
+    assert ("kept showing new bugs" in said) != stays
     assert bool((tmp_path / "out/tasks.jsonl").read_text()) == stays
-    assert ("4 reviews in a row" in (tmp_path / "out/vetting.html").read_text()) != stays
+    assert ("4 reviews each" in (tmp_path / "out/vetting.html").read_text()) != stays
 
 
 def test_it_says_when_no_task_is_left(vet, tmp_path):
@@ -479,9 +479,9 @@ def test_it_says_when_no_task_is_left(vet, tmp_path):
 
 def test_rounds_of_reviews_and_a_kill_pay_for_nothing_twice(pack, vet, tmp_path):
     _, said, _ = vet(flags=("--rounds", 2), script=reviewer, out="whole")
-    assert "disputed 1, and showed a real bug in 1. In 1 review after a mend, it did in 0." in said
+    assert "disputed 1, and showed a real bug in 1. In 2 reviews after a mend, it did in 0." in said
     assert "Round 2: of 1 sound task, the agent disputed 0" in said
-    assert len(vet.requests) == 5
+    assert len(vet.requests) == 7
     asked = []
 
     def stalling(said):
@@ -514,7 +514,7 @@ def test_rounds_of_reviews_and_a_kill_pay_for_nothing_twice(pack, vet, tmp_path)
             finally:
                 process.kill()
     vet(flags=("--rounds", 2), script=reviewer)
-    assert len(vet.requests) == 3 and files_of(tmp_path / "out") == files_of(tmp_path / "whole")
+    assert len(vet.requests) == 5 and files_of(tmp_path / "out") == files_of(tmp_path / "whole")
 
 
 def test_vet_refuses_to_write_over_anything(pack, tmp_path, cli):

@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -17,7 +17,9 @@ from code_review_env.vetting.players import NotPlayed
 from code_review_env.vetting.records import FOUND, Outcome, Record
 from code_review_env.vetting.settling import Case, Means
 
-MOST_LOOKS = 4  # at one commit in one round
+# Where a review has shown one bug, the next often shows another, even after one that showed none.
+_CLEAN_LOOKS = 2  # in a row, and in each round, at a commit that has had a mend
+_MOST_BUGGY_LOOKS = 4
 
 _Key = tuple[str, str, str]  # a repository, a commit, and the tree that the pack had as its mended
 
@@ -36,7 +38,8 @@ class Vetting:
         self._by_id = {task.id: key for key, tasks in siblings.items() for task in tasks}
         self._by_commit = {(key[0], key[1][:12]): key for key in siblings}
         self.cases: dict[_Key, Case] = {}  # of the commits that have disputes
-        self.bottomless: set[_Key] = set()  # left out, since every look showed one more bug
+        self.bottomless: set[_Key] = set()  # left out, since reviews kept showing new bugs
+        self._buggy_looks: Counter[_Key] = Counter()
         self.strangers = 0  # disputes of tasks that the pack doesn't have
         self.unreviewed: list[str] = []  # why, for each review that was lost
 
@@ -99,18 +102,25 @@ class Vetting:
             )
 
     async def _looks(self, key: _Key, number: int) -> list[list[Dispute]]:
-        """The disputes of each review. Where there was one bug, there is often another."""
+        """The disputes of each review of that commit in that round."""
         looks: list[list[Dispute]] = []
-        seen = None
-        while (task := self._sound(key)) and task.mended != seen:
-            if len(looks) == MOST_LOOKS:
-                self._give_up_on(key)
-                break
-            if (disputes := await self._review(key, task, number)) is None:
+        clean = 0
+        while (task := self._sound(key)) and clean < (
+            _CLEAN_LOOKS if self._buggy_looks[key] else 1
+        ):
+            name = f"review {number} {task.id}{' again' * clean}"
+            if (disputes := await self._review(key, task, name)) is None:
                 break
             looks.append(disputes)
-            seen = task.mended
             await self._settle(sorted({d.id: d for d in disputes}.values(), key=lambda d: d.id))
+            if not disputes or self.cases[key].family.mended.id == task.mended:
+                clean += 1
+                continue
+            clean = 0
+            self._buggy_looks[key] += 1
+            if self._buggy_looks[key] >= _MOST_BUGGY_LOOKS:
+                self._give_up_on(key)
+                break
         return looks
 
     def _give_up_on(self, key: _Key) -> None:
@@ -118,7 +128,7 @@ class Vetting:
         if self._keeps_unsettled or any(decisions.get(id_) == "accept" for id_ in records):
             return
         self.bottomless.add(key)
-        note = f"The commit is left out, since {MOST_LOOKS} reviews in a row each showed a bug."
+        note = f"The commit is left out, since {_MOST_BUGGY_LOOKS} reviews each showed a new bug."
         for id_, record in records.items():
             records[id_] = record.model_copy(update={"reason": f"{record.reason} {note}".strip()})
 
@@ -141,11 +151,11 @@ class Vetting:
             self.cases[key] = Case(Family.of(self._siblings[key]), self._means)
         await asyncio.gather(*(self.cases[key].settle(own) for key, own in by_commit.items()))
 
-    async def _review(self, key: _Key, task: PullRequestTask, number: int) -> list[Dispute] | None:
+    async def _review(self, key: _Key, task: PullRequestTask, name: str) -> list[Dispute] | None:
         """Its disputes. None if it was lost."""
         journal, player = self._means.journal, self._means.player
         assert player is not None
-        if (name := f"review {number} {task.id}") not in journal.entries:
+        if name not in journal.entries:
             with tempfile.TemporaryDirectory() as folder:
                 pack = Pack("vet", self._entries(key, task, Path(folder)))
                 environment = PullRequestEnvironment(Library([pack]))
