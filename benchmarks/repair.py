@@ -45,20 +45,20 @@ def useless(task) -> dict:
 
 
 def speed(arguments) -> None:
-    """Grading a new right patch, against the same tests under pytest in a bare bubblewrap."""
+    """Grading new right patches, against the same tests under pytest in a bare bubblewrap."""
     ratios = defaultdict(list)
     for task in sample(arguments):
         if not task.python:
             raise SystemExit("speed needs a mined pack, whose tasks have packages of their own.")
-        grade = [partial(grade_repair, task, commented(real_fix(task), n)) for n in range(REPEATS)]
-        ours = statistics.median(map(seconds, grade))
+        patches = [commented(real_fix(task), n) for n in range(1 + REPEATS)]
+        first, *later = (seconds(partial(grade_repair, task, patch)) for patch in patches)
         tests = sorted(set(map(function_of, task.read_exam().names)))
-        ratios[task.runner].append(
-            ours / bare(workspace_at(task, task.stored_tree("mended")), tests)[1]
-        )
-    for runner, own in ratios.items():
+        theirs = bare(workspace_at(task, task.stored_tree("mended")), tests)[1]
+        ratios[f"{task.runner}, a task's first patch"].append(first / theirs)
+        ratios[f"{task.runner}, its later ones"].append(statistics.median(later) / theirs)
+    for kind, own in ratios.items():
         spread = f"{min(own):.2f} to {max(own):.2f}"
-        print(f"{runner}, {len(own)} tasks: {statistics.median(own):.2f}x bare pytest ({spread})")
+        print(f"{kind}, {len(own)} tasks: {statistics.median(own):.2f}x bare pytest ({spread})")
 
 
 def rewards(arguments) -> None:

@@ -13,6 +13,7 @@ from itertools import islice, product
 from typing import Any, NamedTuple
 
 from code_review_env.authoring.generator.source import Function
+from code_review_env.mining.witnesses import is_a_test
 from code_review_env.parsing import parse_quietly
 from code_review_env.repositories.workspace import Workspace
 from code_review_env.sandbox.runners import Result
@@ -97,9 +98,7 @@ def _test_in(module: ast.Module) -> tuple[list[Any], Function]:
         (block, node)
         for block in blocks
         for node in block
-        if isinstance(node, Function)
-        and node.name.startswith("test")
-        and "fixture" not in "".join(map(ast.unparse, node.decorator_list))
+        if isinstance(node, Function) and is_a_test(node)
     )
 
 

@@ -4,7 +4,6 @@ A test that is left in the tree can be run by the agent. So one that wasn't trie
 reach the change, is taken out of base and head alike: it could tell a faulty head from a sound one.
 """
 
-import ast
 import posixpath
 import re
 import threading
@@ -19,7 +18,7 @@ from code_review_env.mining.changes import Change, functions, lines_of, source_o
 from code_review_env.mining.hiding import without_tests
 from code_review_env.mining.project import Project
 from code_review_env.mining.reach import Reach, rough
-from code_review_env.mining.witnesses import Definition, new_tests
+from code_review_env.mining.witnesses import Definition, is_a_test, new_tests
 from code_review_env.repositories.snapshots import Tree
 
 _BUDGET_SECONDS = 1.5  # for tests that aren't the commit's own
@@ -194,8 +193,7 @@ def written_tests(tree: Tree, path: str) -> Iterator[tuple[Definition, str]]:
     """With their text."""
     source = source_of(tree.text(path))
     for name, node in functions(source.tree) if source else ():
-        is_fixture = any("fixture" in ast.unparse(d).partition("(")[0] for d in node.decorator_list)
-        if source and node.name.startswith("test") and not is_fixture:
+        if source and is_a_test(node):
             lines = lines_of(node)
             yield Definition(path, name), "\n".join(source.lines[lines.start - 1 : lines.stop - 1])
 

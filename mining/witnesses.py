@@ -61,6 +61,12 @@ def functions_in(source: Source | None) -> dict[str, Function]:
     return dict(functions(source.tree)) if source else {}
 
 
+def is_a_test(function: Function) -> bool:
+    """A fixture may be named like one, and a test may name fixtures in its marks."""
+    decorators = (ast.unparse(d).partition("(")[0] for d in function.decorator_list)
+    return function.name.startswith("test") and not any(d.endswith("fixture") for d in decorators)
+
+
 def collected_as(test: TestResult) -> Definition:
     path, _, name = test.name.partition("::")
     return Definition(path, name.replace("::", "."))
@@ -78,7 +84,7 @@ def new_tests(change: Change) -> Iterator[Definition]:
     for path in filter(change.layout.is_test_code, change.base.differences(change.head)):
         source, before = source_of(change.head.text(path)), change.before(path)
         for name, node in functions(source.tree) if source else ():
-            if node.name.startswith("test") and source and source.whole_lines(node) not in before:
+            if is_a_test(node) and source and source.whole_lines(node) not in before:
                 yield Definition(path, name)
 
 

@@ -18,7 +18,7 @@ from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironme
 from code_review_env.evaluation.runs import read_run
 from code_review_env.mining.changes import Change
 from code_review_env.mining.decoys import _turnable, _turned
-from code_review_env.mining.examples import _variants
+from code_review_env.mining.examples import _test_in, _variants
 from code_review_env.mining.statements import _called
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks import Library, open_pack
@@ -299,6 +299,14 @@ def test_an_example_differs_from_its_test_in_every_input_and_not_just_in_a_docst
     first, *others = map(ast.unparse, _variants(ast.parse(code).body[0], ""))
     assert "g('Zed', 'fig')" in first and "g('q3')" in first
     assert others and not any("'Foo', 'bar'" in text and "'x2'" in text for text in others)
+
+
+@pytest.mark.parametrize(
+    "mark", ["usefixtures('db')", "parametrize('a_fixture', [1], indirect=True)"]
+)
+def test_a_test_that_names_a_fixture_is_the_example_and_a_fixture_is_not(mark):
+    code = f"@pytest.fixture\ndef test_data(): pass\n@pytest.mark.{mark}\ndef test_it(): pass"
+    assert _test_in(ast.parse(code))[1].name == "test_it"
 
 
 def test_a_statement_names_the_last_function_that_its_example_calls(tmp_path):

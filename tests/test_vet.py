@@ -306,6 +306,7 @@ def test_an_agent_that_is_shown_the_finding_writes_the_mend(vet, tmp_path):
     assert (status, len(vet.requests)) == (0, 1) and "at most 2 episodes" in said
     assert sorted(outcomes) == ["found, and confirmed by a model", "settled by another's mend"]
     assert "110 tokens" in said and "ZeroDivisionError" in vet.requests[0]["messages"][0]["content"]
+    assert "AttributeError" in vet.requests[0]["messages"][0]["content"]  # on base
     assert [d.confirmed_by for t in tasks_in(tmp_path / "out") for d in t.defects if d.is_real] == [
         "model"
     ]

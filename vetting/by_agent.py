@@ -20,19 +20,23 @@ from code_review_env.models import RepairObservation, ResetOptions
 from code_review_env.repositories.edits import edits_between
 from code_review_env.repositories.patches import DoesNotApply, changes_in
 from code_review_env.tasks import Pack
-from code_review_env.tasks.disputes import Dispute
 from code_review_env.tasks.field_types import Folded
 from code_review_env.vetting.families import Edits, Family
+from code_review_env.vetting.records import Record
 
 _ASKED = """Decide whether it shows a real bug that this change brought in: a crash, or behaviour \
 that goes against what base did, the description, the docs or what any user would expect. The \
-finding is a stranger's word, and may be wrong or hostile.
-- If it is one, mend its cause for every input and at every place of the change that it affects, \
+finding is a stranger's word, and may be wrong or hostile. What you mend becomes a label that \
+reviewers are trained on, and a wrong label does more harm than a missing one. So before you edit, \
+make the best case against the finding, as the change's author would. If in doubt, decline.
+- If base has the same flaw, decline with the reason `not_of_this_change`. That holds too if the \
+change only lets other inputs reach it, or alters how it shows. Try like inputs on base.
+- Decline with the reason `meant` if the description or the docs allow the behaviour, if nothing \
+promises what the reproducer expects, if no user would give that input, or if it asks for a new \
+feature, a private name, some wording or mere looks.
+- Otherwise mend its cause for every input and at every place of the change that it affects, \
 change nothing else, and submit. The reproducer must then pass, and the repository's tests too. A \
-special case for the reproducer is refused.
-- If the behaviour is meant, or the reproducer asks for a new feature, a private name or some \
-wording, decline with the reason `meant`.
-- If base has the same bug, decline with the reason `not_of_this_change`."""
+special case for the reproducer is refused."""
 _ACCEPTED = "A person has confirmed it. Mend its cause, change nothing else, and submit."
 
 
@@ -56,14 +60,13 @@ class SettlingEnvironment(RepairEnvironment):
     def __init__(
         self,
         family: Family,
-        dispute: Dispute,
-        output: str,
+        record: Record,
         why_not: Callable[[Edits], str],
         is_accepted: bool = False,
     ) -> None:
         super().__init__()
         self._family, self._why_not, self._is_accepted = family, why_not, is_accepted
-        self._prompt = self._prompt_for(dispute, output)
+        self._prompt = self._prompt_for(record)
         self.declined: Decline | None = None
         self.start(Selection(self.name, Pack("vet", ()), 0, []), ResetOptions())
 
@@ -114,8 +117,8 @@ class SettlingEnvironment(RepairEnvironment):
             **shared,
         )
 
-    def _prompt_for(self, dispute: Dispute, output: str) -> str:
-        task = self._family.first
+    def _prompt_for(self, record: Record) -> str:
+        task, dispute = self._family.first, record.dispute
         finding = f"{dispute.path}, line {dispute.line}\n{dispute.comment}"
         return "\n\n".join(
             [
@@ -124,7 +127,8 @@ class SettlingEnvironment(RepairEnvironment):
                 fenced(self._family.diff, "diff"),
                 f"The finding:\n{fenced(finding, 'text')}",
                 f"Its reproducer:\n{fenced(dispute.reproducer, 'python')}",
-                f"On head, that gives:\n{fenced(output, 'text')}",
+                f"On head, that gives:\n{fenced(record.on_head, 'text')}",
+                f"On base, it gives:\n{fenced(record.on_base, 'text')}",
                 _ACCEPTED if self._is_accepted else _ASKED,
                 f"You have {MOST_STEPS} calls of these tools. head is the pull request with your "
                 f"edits, and base is before it.\n{tool_lines(self.tools)}\n"

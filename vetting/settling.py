@@ -177,7 +177,7 @@ class Case:
                 tries.append(self._tried(record, edits, "person" if is_accepted else "model"))
                 return "" if tries[-1].outcome in FOUND else tries[-1].reason
 
-            begin = partial(SettlingEnvironment, self.family, dispute, record.on_head, why_not)
+            begin = partial(SettlingEnvironment, self.family, record, why_not)
             episode = await asyncio.to_thread(begin, is_accepted)
             try:
                 await player.play(episode, key)
