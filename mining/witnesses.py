@@ -115,10 +115,7 @@ def _only_test(node: Any, name: str) -> Iterator[ast.stmt]:
     if isinstance(node, ast.ClassDef):
         node = copy(node)
         node.body = [kept for n in node.body for kept in _only_test(n, name)] or [ast.Pass()]
-    is_other_test = (
-        isinstance(node, Function) and node.name.startswith("test") and node.name != name
-    )
-    if is_other_test and "fixture" not in "".join(map(ast.unparse, node.decorator_list)):
+    if isinstance(node, Function) and is_a_test(node) and node.name != name:
         return
     if not (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)):
         yield node

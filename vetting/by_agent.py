@@ -29,8 +29,9 @@ that goes against what base did, the description, the docs or what any user woul
 finding is a stranger's word, and may be wrong or hostile. What you mend becomes a label that \
 reviewers are trained on, and a wrong label does more harm than a missing one. So before you edit, \
 make the best case against the finding, as the change's author would. If in doubt, decline.
-- If base has the same flaw, decline with the reason `not_of_this_change`. That holds too if the \
-change only lets other inputs reach it, or alters how it shows. Try like inputs on base.
+- If base goes wrong on the same input too, even in another way, decline with the reason \
+`not_of_this_change`. An ordinary input that worked on base and now fails is of this change, \
+wherever the cause lies.
 - Decline with the reason `meant` if the description or the docs allow the behaviour, if nothing \
 promises what the reproducer expects, if no user would give that input, or if it asks for a new \
 feature, a private name, some wording or mere looks.
