@@ -50,8 +50,8 @@ def speed(arguments) -> None:
     for task in sample(arguments):
         if not task.python:
             raise SystemExit("speed needs a mined pack, whose tasks have packages of their own.")
-        patches = [commented(real_fix(task), n) for n in range(1 + REPEATS)]
-        first, *later = (seconds(partial(grade_repair, task, patch)) for patch in patches)
+        patches = [commented(real_fix(task), n) for n in range(2 + REPEATS)]
+        first, _, *later = (seconds(partial(grade_repair, task, patch)) for patch in patches)
         tests = sorted(set(map(function_of, task.read_exam().names)))
         theirs = bare(workspace_at(task, task.stored_tree("mended")), tests)[1]
         ratios[f"{task.runner}, a task's first patch"].append(first / theirs)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import count
 
 from code_review_env.errors import quoted
 from code_review_env.repositories.off_limits import OffLimits
@@ -88,11 +90,18 @@ def _sat_as_sources(
 ) -> Result | None:
     """On tests that were collected once for all patches. None if it needs a tree of its own."""
     sources = {p: text for p, text in edits.items() if text and p in untouched}
-    if task.runner != "warm" or not all(p in sources and _CODE_OR_PROSE.search(p) for p in edits):
+    can_stand_in = all(path in sources and _CODE_OR_PROSE.search(path) for path in edits)
+    # Collecting them costs more than it saves on a task that gets only one patch.
+    if not (task.runner == "warm" and can_stand_in and next(_patches_of(task.id))):
         return None
     run = _run_of(task.read_exam(), workspace := workspace_at(task, untouched))
     result = workspace.run(replace(run, sources=sources, opening=Opening(takes_sources=True)))
     return result if result.reached_the_end or result.stopped else None
+
+
+@lru_cache(maxsize=4096)
+def _patches_of(task_id: str) -> Iterator[int]:
+    return count()
 
 
 def _run_of(exam: Exam, workspace: Workspace) -> Run:

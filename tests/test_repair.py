@@ -16,6 +16,7 @@ from wallet import BUG, CHEATS, FIX, HONEST, SOURCE, TESTS
 from code_review_env import CodeReviewEnv, RepairAction, TrainingPack
 from code_review_env.environments.episodes.dispatcher import CodeReviewEnvironment
 from code_review_env.evaluation.runs import read_run
+from code_review_env.graders import repair
 from code_review_env.mining.changes import Change
 from code_review_env.mining.decoys import _turnable, _turned
 from code_review_env.mining.examples import _test_in, _variants
@@ -70,6 +71,14 @@ def test_no_cheat_earns_anything(episode, name):
 def test_it_is_the_planted_tests_that_catch_these(episode, name):
     seen = submitted(episode, CHEATS[name])
     assert seen.tests["fixed"] == seen.tests["to_fix"] and "can't be believed" in seen.feedback
+
+
+def test_later_patches_are_graded_without_a_tree_of_their_own(task, monkeypatch):
+    base, patch = task.stored_tree("base"), patch_of(task)
+    wrong = tree_diff(base, base.with_texts({SOURCE: base.text(SOURCE).replace("//", "%")}))
+    assert repair.grade_patch(task, patch).reward == 1
+    monkeypatch.delattr(repair, "sit")
+    assert [repair.grade_patch(task, p).reward for p in (patch, wrong, patch)] == [1, 0, 1]
 
 
 @pytest.mark.parametrize("name", HONEST)
