@@ -1,6 +1,8 @@
 """Tries a fix as a `repair` task: its tests must fail before it, and its symptom can be told."""
 
 from copy import copy
+from dataclasses import replace
+from itertools import islice
 
 from code_review_env.authoring.generator.source import seeded
 from code_review_env.mining import evidence
@@ -14,11 +16,11 @@ from code_review_env.mining.porting import Mend
 from code_review_env.mining.project import Project
 from code_review_env.mining.selection import with_their_helpers
 from code_review_env.mining.staging import Stage, stages
-from code_review_env.mining.statements import statement_of
+from code_review_env.mining.statements import MOST_EXAMPLES, statement_of
 from code_review_env.mining.steadiness import lucky_tests
 from code_review_env.mining.suites import TEST_CPU_SECONDS, passing, was_refused
 from code_review_env.mining.tracing import MOST_FIX_LINES
-from code_review_env.mining.witnesses import collected_as, definition_of
+from code_review_env.mining.witnesses import Definition, collected_as, definition_of, standing_alone
 from code_review_env.repositories.off_limits import OffLimits
 from code_review_env.sandbox.common.results import by_function, function_of
 from code_review_env.sandbox.runners import Tests
@@ -112,8 +114,9 @@ def _repaired(stage: Stage, rehearsal: Rehearsal, commit: Commit, change: Change
     exam, workspace = rehearsal.exam(wanted, seeded(project.seed, commit.sha))
     cases = (after.tests.get(name) for name in exam.fail_to_pass)
     tests = (definition_of(mended, t._replace(name=function_of(t.name))) for t in cases if t)
-    witnesses = (witness_of(change, test) for test in dict.fromkeys(tests) if test)
-    if not (shown := list(filter(None, witnesses))):
+    witnesses = (_standing(change, test, rehearsal) for test in dict.fromkeys(tests) if test)
+    # One more than can be shown, so that it is known whether one stays unshown.
+    if not (shown := list(islice(filter(None, witnesses), MOST_EXAMPLES + 1))):
         raise Skip("has no test that can stand alone")
     # The agent is offered the tests that are known to pass, and to be quick.
     offered = copy(workspace)
@@ -124,3 +127,11 @@ def _repaired(stage: Stage, rehearsal: Rehearsal, commit: Commit, change: Change
         problem=statement_of(change, shown, rehearsal),
         exam=exam,
     )
+
+
+def _standing(change: Change, test: Definition, rehearsal: Rehearsal) -> str | None:
+    """Without its older checks, unless the new ones need what those did."""
+    workspace = rehearsal.with_the_fix
+    versions = dict.fromkeys((witness_of(change, test), standing_alone(change.head, test)))
+    runs = ((code, workspace.code_run(code, quiet=True)) for code in versions if code)
+    return next((c for c, run in runs if workspace.run(replace(run, opening=None)).passed), None)

@@ -12,7 +12,7 @@ from code_review_env.mining.fairness import names_in
 from code_review_env.parsing import parse_quietly
 from code_review_env.repositories.edits import split_lines
 
-_MOST_EXAMPLES = 3
+MOST_EXAMPLES = 3
 _MOST_EXAMPLE_CHARS = 4000
 _LEAST_TITLE_WORDS = 3
 _NOISE = re.compile(
@@ -30,7 +30,7 @@ def statement_of(change: Change, witnesses: Sequence[str], rehearsal: Rehearsal)
     """`witnesses` fail without the fix. At least one case of them stays unshown. Raises Skip."""
     source = "".join(change.head.text(path) for path in change.hunks)
     trees = rehearsal.with_the_fix, rehearsal.with_the_bug
-    alike = [example_like(witness, *trees, source) for witness in witnesses[:_MOST_EXAMPLES]]
+    alike = [example_like(witness, *trees, source) for witness in witnesses[:MOST_EXAMPLES]]
     spare = len(witnesses) - (not any(alike))  # of those that may be shown as they are
     examples = []
     for witness, example in zip(witnesses, alike):

@@ -2,7 +2,9 @@
 
 import ast
 import json
+import re
 import unittest
+from textwrap import dedent
 
 import httpx
 import pytest
@@ -23,6 +25,8 @@ from code_review_env.mining.examples import _test_in, _variants
 from code_review_env.mining.statements import _called
 from code_review_env.repositories.edits import tree_diff
 from code_review_env.tasks import Library, open_pack
+from code_review_env.tasks.workspaces import workspace_at
+from repositories import Repository
 
 pytestmark = pytest.mark.slow
 EDIT = {"path": SOURCE, "old": BUG, "new": FIX}
@@ -316,6 +320,19 @@ def test_an_example_differs_from_its_test_in_every_input_and_not_just_in_a_docst
 def test_a_test_that_names_a_fixture_is_the_example_and_a_fixture_is_not(mark):
     code = f"@pytest.fixture\ndef test_data(): pass\n@pytest.mark.{mark}\ndef test_it(): pass"
     assert _test_in(ast.parse(code))[1].name == "test_it"
+
+
+def test_an_example_keeps_the_older_checks_that_its_new_ones_lean_on(tmp_path):
+    code = "def note(seen):\n    seen.append(None)\n    return bool(seen)\n"
+    tests = "from log import note\n\n\ndef test_note():\n    seen = []\n    assert note(seen)\n"
+    more = "    assert note(seen) > True\n\n\ndef test_other():\n    assert note([None]) > True\n"
+    repo = Repository(tmp_path / "log").commit("Start", {"log.py": code, "test_log.py": tests})
+    fix = {"log.py": ("bool(seen)", "len(seen)"), "test_log.py": more}
+    (task,) = mine_into(tmp_path / "pack", repo.commit("Fix the count", fix), envs=("repair",))
+    workspace = workspace_at(task, task.stored_tree("mended"))
+    examples = re.findall(r"(?s)This should pass:\n\n(.*?)\n\nToday", task.problem)
+    assert "note(seen) > " in examples[0]
+    assert all(workspace.run(workspace.code_run(dedent(code))).passed for code in examples)
 
 
 def test_a_statement_names_the_last_function_that_its_example_calls(tmp_path):

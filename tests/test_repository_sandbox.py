@@ -35,7 +35,7 @@ from code_review_env.sandbox.runners import (
     Run,
 )
 from code_review_env.sandbox.runners import Tests as Selection
-from code_review_env.sandbox.warm import runner
+from code_review_env.sandbox.warm import jobs, runner
 
 pytestmark = pytest.mark.skipif(
     not {Layer.LANDLOCK, Layer.SECCOMP} <= available_layers(), reason="needs Landlock and seccomp"
@@ -299,7 +299,7 @@ def test_the_canary_notices_a_missing_filter(sandbox, monkeypatch):
 def test_the_canary_notices_open_files_and_unlimited_memory(sandbox, monkeypatch):
     ruleset = access.ruleset
     monkeypatch.setattr(access, "ruleset", lambda readable, *_: ruleset(readable, sandbox.root))
-    monkeypatch.setattr(runner, "MEMORY_BYTES", 1 << 40)
+    monkeypatch.setattr(jobs, "MEMORY_BYTES", 1 << 40)
     with pytest.raises(SandboxError, match="(?s)not safe.*read a file.*list.*write.*memory"):
         sandbox.run(Checkout(sandbox.root, {}, {}), Run(LIMITS, ""))
 
