@@ -62,7 +62,7 @@ def grade_repair(task: RepairTask, edits: Mapping[str, bytes | None]) -> RepairV
     left_out = sorted(changed.keys() - taken.keys())
     if not taken:
         return RepairVerdict(0.0, "Nothing of the program was changed.", left_out)
-    result = _sat_as_sources(task, untouched, taken) or sit(
+    result = _sat_as_sources(task, exam, untouched, taken) or sit(
         exam, workspace_at(task, untouched.with_files(taken), taken)
     )
     counts = dict(_counts(exam, result))
@@ -86,7 +86,7 @@ def sit(exam: Exam, workspace: Workspace) -> Result:
 
 
 def _sat_as_sources(
-    task: RepairTask, untouched: Tree, edits: Mapping[str, bytes | None]
+    task: RepairTask, exam: Exam, untouched: Tree, edits: Mapping[str, bytes | None]
 ) -> Result | None:
     """On tests that were collected once for all patches. None if it needs a tree of its own."""
     sources = {p: text for p, text in edits.items() if text and p in untouched}
@@ -94,7 +94,7 @@ def _sat_as_sources(
     # Collecting them costs more than it saves on a task that gets only one patch.
     if not (task.runner == "warm" and can_stand_in and next(_patches_of(task.id))):
         return None
-    run = _run_of(task.read_exam(), workspace := workspace_at(task, untouched))
+    run = _run_of(exam, workspace := workspace_at(task, untouched))
     result = workspace.run(replace(run, sources=sources, opening=Opening(takes_sources=True)))
     return result if result.reached_the_end or result.stopped else None
 

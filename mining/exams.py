@@ -39,17 +39,17 @@ class Rehearsal:
         tests: Tests,
         suspects: Collection[str],
     ) -> None:
-        self.project, self._base, self._mended = project, base, mended
+        self.project, self.base, self.mended = project, base, mended
         self._fixed_paths, self._suspects = tuple(sorted(fixed_paths)), suspects
         self.files, self._tests = tests.targets, replace(tests, by_case=True)
 
     @cached_property
     def with_the_fix(self) -> Workspace:
-        return self._workspace(self._mended)
+        return self._workspace(self.mended)
 
     @cached_property
     def with_the_bug(self) -> Workspace:
-        return self._workspace(unfixed(self._base, self._mended, self._fixed_paths))
+        return self._workspace(unfixed(self.base, self.mended, self._fixed_paths))
 
     @cached_property
     def after(self) -> tuple[Result, set[str]]:
@@ -76,7 +76,7 @@ class Rehearsal:
             t.name: t for t in by_need if (room := room - t.seconds) >= 0 or t.name not in kept
         }
         unwanted = {*self.after[0].tests, *self.after[1]} - cases.keys()
-        tree, copies = with_copies(self._mended, self._to_copy(cases, kept, rng), rng)
+        tree, copies = with_copies(self.mended, self._to_copy(cases, kept, rng), rng)
         planted = {
             name: (of, copy) for of in cases for name, copy in self._copies(cases[of], copies)
         }
@@ -132,7 +132,7 @@ class Rehearsal:
             yield function + copy.ending + test.name.removeprefix(function), copy
 
     def _definition(self, test: TestResult) -> Definition | None:
-        return definition_of(self._mended, test._replace(name=function_of(test.name)))
+        return definition_of(self.mended, test._replace(name=function_of(test.name)))
 
 
 def _as_it_turns_out(exam: Exam, workspace: Workspace) -> Exam:

@@ -103,7 +103,7 @@ def _rehearsal(stage: Stage, commit: Commit, change: Change) -> Rehearsal:
 
 def _repaired(stage: Stage, rehearsal: Rehearsal, commit: Commit, change: Change) -> Repaired:
     project, after = stage.project, rehearsal.after[0]
-    base, mended = project.tree(commit.parents[0]), project.tree(commit.sha)
+    base, mended = rehearsal.base, rehearsal.mended
     errors = {test.error for test in rehearsal.before.failures}
     lacks_a_method = "AttributeError" in errors and evidence.adds_to_the_api(change)
     if "CollectError" in errors or lacks_a_method:

@@ -27,7 +27,7 @@ class Stage:
     def workspace(self) -> Workspace:
         return self.workspace_of(self.change.head)
 
-    @property
+    @cached_property
     def setup(self) -> Setup:
         return self.project.setup(self.change.head, self.selection.dropped, self.selection.files)
 
