@@ -16,7 +16,7 @@ from code_review_env.tasks.pull_requests import Defect
 from code_review_env.tasks.repairs import Exam
 
 # In the journal's keys. Raise one when its facts would come out otherwise, and they are found anew.
-TRACE_VERSION, TRIAL_VERSION, REPAIR_VERSION = 3, 2, 4
+TRACE_VERSION, TRIAL_VERSION, REPAIR_VERSION = 4, 3, 4
 
 
 class Trace(BaseModel, frozen=True):

@@ -25,11 +25,12 @@ def placed(
     changed: Mapping[str, Sequence[int]],
 ) -> Defect | None:
     """Without a witness as yet. None if nothing in the diff leads to it."""
-    own = [(e.path, n) for e in candidate.edits for n in _in_head(e, all_edits, head)]
+    # Where a fix puts a new helper or import is not where the bug is.
+    edits = [e for e in candidate.edits if not _is_between_functions(e, mended)] or candidate.edits
+    own = [(e.path, n) for e in edits for n in _in_head(e, all_edits, head)]
+    own = [line for line in own if _function(head, line)] or own
     is_source = Layout(head).is_source
     in_diff = [(path, n) for path, numbers in changed.items() if is_source(path) for n in numbers]
-    # A fix's new import is not where the bug is.
-    own = [line for line in own if _function(head, line)] or own
     origin, calling = candidate.origin, []
     if set(own).isdisjoint(in_diff):
         origin = "omitted" if origin == "injected" else origin
@@ -44,6 +45,12 @@ def placed(
         edits=candidate.edits,
         witness="",
     )
+
+
+def _is_between_functions(edit: LineEdit, mended: Tree) -> bool:
+    """Whether its mend only adds code, and to no function that head has."""
+    homes = (_function(mended, (edit.path, row + 1)) for row in range(edit.start, edit.end))
+    return not edit.size and all(home is None or home[1].start > edit.start for home in homes)
 
 
 def _in_head(edit: LineEdit, all_edits: Sequence[LineEdit], head: Tree) -> Iterable[int]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -137,8 +137,16 @@ class Mend:
         self.pieces = [p for p, is_import in found if not is_import] or [p for p, _ in found]
         self.size = sum(max(len(p.old), sum(map(bool, map(essence, p.new)))) for p in self.pieces)
 
-    def onto(self, tree: Tree, paths: Mapping[str, str] | None = None) -> Port:
-        """As much as fits. `paths` has the tree's name for each file, where that differs."""
+    def onto(
+        self,
+        tree: Tree,
+        paths: Mapping[str, str] | None = None,
+        only: Collection[LineEdit] | None = None,
+    ) -> Port:
+        """As much as fits, or `only` those edits of it, with the imports that they need.
+
+        `paths` has the tree's name for each file, where that differs.
+        """
         edits: list[LineEdit] = []
         fitting = 0
         for own in dict.fromkeys(piece.path for piece in self.pieces):
@@ -150,6 +158,7 @@ class Mend:
                 for p in self.pieces
                 if p.path == own and (at := p.footing(text))
             ]
+            found = [edit for edit in found if only is None or edit in only]
             if found and not overlap(found) and (whole := self._with_imports(tree, own, found)):
                 edits += whole
                 fitting += len(found)

@@ -22,7 +22,8 @@ from code_review_env.mining.lineage import Step, lineage
 from code_review_env.mining.porting import Mend, Port, essence
 from code_review_env.mining.project import Project
 from code_review_env.mining.selection import with_only
-from code_review_env.repositories.edits import edited, split_lines
+from code_review_env.mining.trimming import parts_of
+from code_review_env.repositories.edits import LineEdit, edited, split_lines
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import BESIDE
 from code_review_env.sandbox.runners import Result
@@ -80,7 +81,7 @@ class _Search:
         with suppress(Unusable):  # which is said when the fix itself is mined
             for witness in self._failing_witnesses():
                 if found := self._proven(witness, older):
-                    return [found]
+                    return self._trimmed(found) if len(found.fix) > 1 else [found]
         return list(self._suspected(older))
 
     @cached_property
@@ -215,13 +216,35 @@ class _Search:
         """With the fix as it applies to the culprit, if the test then passes there."""
         change = self._change_of(culprit)
         # What a revert takes away, it is meant to.
-        if change and not evidence.is_a_revert(change) and (edits := self._ported(culprit).edits):
-            tree = with_plain_lines(self._running.tree(culprit.sha), (e.path for e in edits))
-            if self._run(tree.with_texts(edited(tree, edits)), witness).passed:
+        if change and not evidence.is_a_revert(change):
+            edits = self._ported(culprit).edits
+            if edits and self._passes_with(edits, culprit, witness):
                 return Trace(culprit=culprit.sha, fix=edits, witness=witness)
         return Trace(culprit=culprit.sha)
 
-    def _ported(self, commit: Commit) -> Port:
+    def _passes_with(self, edits: Sequence[LineEdit], commit: Commit, witness: str) -> bool:
+        tree = with_plain_lines(self._running.tree(commit.sha), (edit.path for edit in edits))
+        return self._run(tree.with_texts(edited(tree, edits)), witness).passed
+
+    def _trimmed(self, found: Trace) -> list[Trace]:
+        """What else the fix mends in the culprit's code has no test, and so is no defect."""
+        culprit = next(commit for commit in self._earlier if commit.sha == found.culprit)
+        change = self._change_of(culprit)
+        assert change is not None
+
+        def are_enough(some: Sequence[LineEdit]) -> bool:
+            edits = self._ported(culprit, some).edits
+            return bool(edits) and self._passes_with(edits, culprit, found.witness)
+
+        tree = with_plain_lines(change.head, (edit.path for edit in found.fix))
+        needed, beside = (
+            self._ported(culprit, part).edits
+            for part in parts_of(found.fix, change, tree, are_enough)
+        )
+        others = [Trace(culprit=culprit.sha, fix=beside)] if beside else []
+        return [found.model_copy(update={"fix": needed}), *others]
+
+    def _ported(self, commit: Commit, only: Sequence[LineEdit] | None = None) -> Port:
         if not (change := self._change_of(commit)):
             return Port()
         later = [step for step in self._steps if step.commit.number <= commit.number]
@@ -230,7 +253,7 @@ class _Search:
             tree = with_plain_lines(change.head, {*paths.values(), *self._fix.hunks})
         except Skip:
             return Port()
-        return self._mend.onto(tree, paths)
+        return self._mend.onto(tree, paths, only)
 
     def _reviewable(self, commit: Commit) -> Change | None:
         with suppress(Skip):

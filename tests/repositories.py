@@ -28,15 +28,18 @@ class Repository:
         options = {"input": given, "env": os.environ | env, "text": True}
         return subprocess.check_output(command, **options).strip()
 
-    def commit(self, message, files=None):
+    def edit(self, files):
         """A text is added to the end of its file, and a pair is a replacement in it."""
-        for name, change in (files or {}).items():
+        for name, change in files.items():
             path = self.folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
             old = path.read_bytes().decode() if path.exists() else ""
             new = old + change if isinstance(change, str) else old.replace(*change)
             path.write_bytes(new.encode())
-        self.git("add", "--all", "--force")
+        return self
+
+    def commit(self, message, files=None):
+        self.edit(files or {}).git("add", "--all", "--force")
         self.git("commit", "--allow-empty", "-m", message)
         self.shas[message.partition("\n")[0]] = self.git("rev-parse", "HEAD")
         self._day += timedelta(days=1)

@@ -32,6 +32,7 @@ def mean(prices):
 MEAN_TEST = a_test("mean", "prices.mean([1, 3]) == 2")
 FIX = {SOURCE: ("/ count", "/ count if count else 0")}
 FIX_TEST = {TESTS: a_test("mean_of_none", "prices.mean([]) == 0")}
+REAL_PULLS = {"real_only": True, "envs": ("pr",)}
 
 
 @pytest.fixture
@@ -182,6 +183,62 @@ def test_a_fix_brings_the_import_that_it_needs(repo):
     repo.commit("Fix the mean of no prices", fix | FIX_TEST)
     (trace,) = trace_fix(*project_of(repo))
     assert trace.origin == "introduced" and trace.fix[0].text == "import math\n"
+
+
+def mends_of(repo):
+    """The text that each trace puts in, and whether a test shows its bug."""
+    traces = trace_fix(*project_of(repo))
+    return [("".join(edit.text for edit in t.fix).strip(), bool(t.witness)) for t in traces]
+
+
+GUARDED = "return total(prices) / count if count else 0"
+UNRELATED = {
+    "older code": ("amount // 10", "amount // 5"),
+    "older code, with an import": ("amount // 10", "math.ceil(amount / 10)"),
+    "annotations": ("def mean(prices):", "def mean(prices: list) -> float:"),
+}
+
+
+@pytest.mark.parametrize("what", UNRELATED)
+def test_what_a_fix_changes_besides_is_no_part_of_the_defect(repo, what):
+    repo.commit("Import", {SOURCE: ("def total(", "import math\n\n\ndef total(")})
+    repo.edit({SOURCE: UNRELATED[what]}).commit("Fix the mean of no prices", FIX | FIX_TEST)
+    assert mends_of(repo) == [(GUARDED, True)]
+
+
+def test_a_fixs_other_mend_of_the_same_commit_is_set_apart(repo):
+    both = "\n\ndef first(items):\n    return items[0]\n\n\ndef half(n):\n    return n / 3\n"
+    repo.commit("Add two", {SOURCE: both}).edit({SOURCE: ("n / 3", "n / 2")})
+    fix = {SOURCE: ("items[0]", "items and items[0]"), TESTS: a_test("no", "not prices.first([])")}
+    repo.commit("Fix a crash", fix)
+    assert mends_of(repo) == [("return items and items[0]", True), ("return n / 2", False)]
+
+
+BELONGING = {
+    "in the same function": ("def mean(prices):", "def mean(prices=()):"),
+    "in a function that it calls": ("return sum(prices)", "return sum(prices, 0.0)"),
+    "with the same new name": ("amount // 10", "(count := amount) // 10"),
+}
+
+
+@pytest.mark.parametrize("where", BELONGING)
+def test_an_edit_that_the_test_does_not_need_stays_if_it_belongs_to_the_mend(repo, where):
+    repo.commit("Drop the count", {SOURCE: ("    count = len(prices)\n", "")})
+    repo.edit({SOURCE: BELONGING[where]})
+    mend = ("    return total(prices) /", "    count = len(prices)\n    return total(prices) /")
+    repo.commit("Fix the mean", {SOURCE: mend, TESTS: a_test("m", "prices.mean([2]) == 2")})
+    ((text, is_shown),) = mends_of(repo)
+    assert is_shown and BELONGING[where][1] in text
+
+
+def test_the_gap_for_a_fixs_new_helper_is_no_place_of_the_defect(repo, tmp_path):
+    helper = "def _size(items):\n    return len(items) or 1\n\n\ndef cheapest("
+    repo.edit({SOURCE: ("def cheapest(", helper)})
+    repo.commit("Fix the mean", {SOURCE: ("= len(prices)", "= _size(prices)")} | FIX_TEST)
+    (task,) = (task for task in mine_into(tmp_path / "pack", repo, **REAL_PULLS) if task.defects)
+    (defect,) = task.defects
+    lines = task.tree("head").text(SOURCE).splitlines()
+    assert [lines[n - 1] for n in defect.lines] == ["    count = len(prices)"] and not defect.also
 
 
 def test_a_fix_with_no_test_is_applied_to_every_sibling(repo, tmp_path):
