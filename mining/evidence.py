@@ -30,6 +30,11 @@ _SAYS_FEATURE = re.compile(
     r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?(add(s|ed)?(?! (a |an )?(missing|test|regression|fix))"
     r"|feat\w*|enh\w*|support|allow|accept|let|enable|implement|introduce|improve|new|refactor|perf)\b"
 )
+_SAYS_UPKEEP = re.compile(
+    r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?"
+    r"(refactor|rework|rewrite|simplify|clean|tidy|perf|speed|optimi[sz]e|chore|upgrade|bump)"
+    r"(e?d|s|ing)?\b"
+)
 # Nobody can be blamed for not knowing a later Python or package.
 _SAYS_PORT = re.compile(r"(?i)\b(py(thon)?\W?[23]|pypy|compat)|\d\.\d+\+")
 _CHANGELOG = re.compile(r"(?i)change|history|news|release|whatsnew")
@@ -70,6 +75,11 @@ def claim_of(change: Change) -> Claim:
 
 def is_called_a_feature(change: Change) -> bool:
     return bool(_SAYS_FEATURE.search(change.title))
+
+
+def is_called_upkeep(change: Change) -> bool:
+    """Such a change promises to keep what worked, and nothing new."""
+    return any(says.search(change.title) for says in (_SAYS_UPKEEP, _SAYS_PORT))
 
 
 def is_a_revert(change: Change) -> bool:

@@ -177,6 +177,8 @@ class _Search:
         """Of that commit, and not a wish that came later."""
         if self._is_a_feature or not made.failures or self._only_moved(step):
             return False
+        if (change := self._change_of(step.commit)) and evidence.is_called_upkeep(change):
+            return False
         if _NOT_REFUSED.search(made.output) and evidence.adds_a_refusal(self._mend):
             return False
         crashes = all(evidence.is_crash(test.error) for test in made.failures)

@@ -147,6 +147,22 @@ def test_a_line_that_changes_its_block_is_more_than_wording(old, new, is_wording
     assert differ_only_in_words(code, code.replace(old, new)) == is_wording
 
 
+@pytest.mark.parametrize(
+    ("title", "how"),
+    [
+        ("Add median", "introduced"),
+        ("Rewrite the median", "mended"),
+        ("perf(prices): a quicker median", "mended"),
+        ("Add Python 3.13 support", "mended"),
+    ],
+)
+def test_upkeep_is_not_blamed_for_what_never_worked(repo, title, how):
+    repo.commit(title, {SOURCE: "\n\ndef median(items):\n    return items[len(items) // 2]\n"})
+    fix = {SOURCE: ("items[len", "items and items[len")}
+    repo.commit("Fix a crash", fix | {TESTS: a_test("no", "not prices.median([])")})
+    assert traced(repo) == [(title, how)]
+
+
 def test_a_crash_that_only_changed_its_words_is_older(repo):
     half = "\n\ndef half(prices):\n    return share(prices)\n\n\ndef share(prices, of):\n    pass\n"
     repo.commit("Add half", {SOURCE: half})
