@@ -33,7 +33,7 @@ _SAYS_FEATURE = re.compile(
 _SAYS_UPKEEP = re.compile(
     r"(?i)^\W*([\w/.-]+\W*[:\]]\s*)?"
     r"(refactor|rework|rewrite|simplify|clean|tidy|perf|speed|optimi[sz]e|chore|upgrade|bump)"
-    r"(e?d|s|ing)?\b"
+    r"(e?d|s|ing)?\b|python\W?[23][\d.]* support|support (for )?python\W?[23]|compatib"
 )
 # Nobody can be blamed for not knowing a later Python or package.
 _SAYS_PORT = re.compile(r"(?i)\b(py(thon)?\W?[23]|pypy|compat)|\d\.\d+\+")
@@ -79,7 +79,7 @@ def is_called_a_feature(change: Change) -> bool:
 
 def is_called_upkeep(change: Change) -> bool:
     """Such a change promises to keep what worked, and nothing new."""
-    return any(says.search(change.title) for says in (_SAYS_UPKEEP, _SAYS_PORT))
+    return bool(_SAYS_UPKEEP.search(change.title))
 
 
 def is_a_revert(change: Change) -> bool:

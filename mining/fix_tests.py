@@ -20,8 +20,9 @@ _CHECK = re.compile(r"assert|raises|warns")
 def with_its_tests(project: Project, change: Change, neighbours: Sequence[Commit | None]) -> Change:
     """With those of the commit before or after it, if it has none and that changes no source."""
     for side, commit in zip(("base", "head"), neighbours):
-        paths = project.history.changed_paths(commit) if commit and commit.parents else []
-        if not commit or any(map(change.layout.is_source, paths)) or any(tests_of(change)):
+        if not (commit and commit.parents) or any(tests_of(change)):
+            continue
+        if any(map(change.layout.is_source, paths := project.history.changed_paths(commit))):
             continue
         tree = project.history.tree(commit.sha if side == "head" else commit.parents[0])
         tests = [path for path in paths if change.layout.is_test_code(path)]

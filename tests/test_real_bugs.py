@@ -150,7 +150,7 @@ def test_a_line_that_changes_its_block_is_more_than_wording(old, new, is_wording
 @pytest.mark.parametrize(
     ("title", "how"),
     [
-        ("Add median", "introduced"),
+        ("Add a median for Django 4.2+", "introduced"),
         ("Rewrite the median", "mended"),
         ("perf(prices): a quicker median", "mended"),
         ("Add Python 3.13 support", "mended"),
@@ -184,6 +184,11 @@ def test_a_later_refusal_of_bad_input_is_no_defect(repo):
 def test_a_fixs_test_may_come_in_the_next_commit(repo):
     repo.commit("Fix the mean of no prices", FIX).commit("Test it", FIX_TEST)
     assert traced(repo, is_followed=True) == [("Add mean", "introduced")]
+
+
+def test_a_fix_with_no_test_may_follow_the_first_commit(tmp_path):
+    repo = Repository(tmp_path / "shop").commit("Start", START)
+    assert traced(repo.commit("Fix the tax", {SOURCE: ("// 10", "// 5")})) == []
 
 
 def test_only_the_new_check_of_an_old_test_is_carried_back(repo):
