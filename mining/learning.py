@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 from code_review_env.authoring.generator.source import digest
@@ -41,6 +41,8 @@ class Learner:
         self._with = f" with {self.settings}" * (project.settings != RepositorySettings())
         project.history.read_changes(commits)
         self._paths = project.history.changed_paths
+        # On Python 3.11, a cached property has one lock for all repositories, which would queue.
+        self._project = cache(self._surveyed)
 
     @cached_property
     def fixes(self) -> list[tuple[Commit, Commit | None]]:
@@ -84,7 +86,7 @@ class Learner:
         """Gives each key when it is done. A failure stays out of the journal, to be tried again."""
         if left := {job.key: job for job in wanted if job.key not in self._journal.entries}:
             attempt = partial(jobs.attempt, work)
-            results = self._map(project or self._project, attempt, left.values())
+            results = self._map(project or self._project(), attempt, left.values())
             title = f"{self._unsurveyed.name}: {what}"
             for key, value, error in self._progress(results, unit, len(left), title):
                 if error:
@@ -93,8 +95,7 @@ class Learner:
                     self._journal.add(key, value)
                 yield key
 
-    @cached_property
-    def _project(self) -> Project:
+    def _surveyed(self) -> Project:
         """With what a survey of its tests shows. Raises Unusable."""
         commits, entries, project = self._commits, self._journal.entries, self._unsurveyed
         paths = {path for commit in commits for path in self._paths(commit)}

@@ -1,6 +1,7 @@
 """A task never moves to another split, and a repository's forks and copies share its own."""
 
 import shutil
+import threading
 from copy import copy
 
 import pytest
@@ -8,6 +9,8 @@ from mined import START, files_of, mine_into, settings_file, tasks_in
 from support import ROOT
 
 import repositories
+from code_review_env.mining.miner import Scope, mine
+from code_review_env.mining.settings import RepositorySettings
 from code_review_env.mining.splits import Plan, new_plan
 from repositories import (
     DISCOUNT,
@@ -57,6 +60,21 @@ def test_a_pack_grows_by_commits_repositories_and_forks(tmp_path, cli):
     assert all(
         files_of(pack)[f"snapshots/{n}.zip"] == archives[f"snapshots/{n}.zip"] for n in dealt
     )
+
+
+@slow
+def test_no_repository_waits_for_anothers_survey(tmp_path):
+    both = threading.Barrier(2, timeout=60)
+
+    def meet(results, unit, total, title):
+        if unit == "suites":
+            both.wait()
+        return results
+
+    sources = [str(small(tmp_path / name).folder) for name in "ab"]
+    settings = dict.fromkeys("ab", RepositorySettings(python="server"))
+    outcomes = mine(sources, tmp_path / "pack", Scope(envs=("pr",)), meet, settings)
+    assert [(outcome.error, bool(outcome.tasks)) for outcome in outcomes] == [("", True)] * 2
 
 
 @slow
