@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import replace
 from itertools import islice, product
 from typing import Any, NamedTuple
 
@@ -55,11 +54,11 @@ def example_like(
 
     if not (variants := list(islice(_variants(test, source), _MOST_VARIANTS))):
         return None
-    learned = _run(with_the_fix, text(*(_printing(v, n) for n, v in enumerate(variants))))
+    learned = with_the_fix.run_once(text(*(_printing(v, n) for n, v in enumerate(variants))))
     fit = [
         v for n, v in enumerate(variants) if _had(learned, v, "passed") and _expects(v, n, learned)
     ]
-    shown = _run(with_the_bug, text(*fit)) if fit else None
+    shown = with_the_bug.run_once(text(*fit)) if fit else None
     for variant in (v for v in fit if shown and _had(shown, v, "failed")):
         assert shown is not None
         complaint, variant.name = complaint_in(shown.output, variant.name), _NAME
@@ -72,7 +71,7 @@ def as_it_is(witness: str, with_the_bug: Workspace) -> Example:
     module = parse_quietly(code)
     _undocumented(_test_in(module)[1]).name = _NAME
     text = f"{beside}\n{ast.unparse(module)}\n"
-    return Example(text, complaint_in(_run(with_the_bug, text).output, _NAME))
+    return Example(text, complaint_in(with_the_bug.run_once(text).output, _NAME))
 
 
 def complaint_in(output: str, name: str) -> str:
@@ -81,10 +80,6 @@ def complaint_in(output: str, name: str) -> str:
         r"(?m)^E {1,3}(?! *(?:\+ +(?:where|and)|Use -v))(.*\S.*)", section[1] if section else output
     )
     return "\n".join(line[:300] for line in lines[:_MOST_COMPLAINT_LINES])
-
-
-def _run(workspace: Workspace, code: str) -> Result:
-    return workspace.run(replace(workspace.code_run(code), opening=None))
 
 
 def _had(result: Result, function: Function, outcome: str) -> bool:

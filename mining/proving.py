@@ -1,7 +1,6 @@
 """Turns the faults of one head into defects, each with its place and a witness that proves it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from code_review_env.graders.budget import REVIEW_SECONDS, Budget
@@ -48,4 +47,4 @@ def _proves(mended: Workspace, candidate: Candidate, witness: str) -> bool:
     if attempt.proof != Proof.PROVED or REVIEW_SECONDS - budget.seconds_left <= half:
         return attempt.proof == Proof.PROVED
     # The time may have gone on the faulty tree, whose defect can be a hang.
-    return mended.run(replace(mended.code_run(witness, quiet=True), opening=None)).seconds <= half
+    return mended.run_once(witness, quiet=True).seconds <= half

@@ -1,7 +1,6 @@
 """Tries a fix as a `repair` task: its tests must fail before it, and its symptom can be told."""
 
 from copy import copy
-from dataclasses import replace
 from itertools import islice
 
 from code_review_env.authoring.generator.source import seeded
@@ -133,5 +132,4 @@ def _standing(change: Change, test: Definition, rehearsal: Rehearsal) -> str | N
     """Without its older checks, unless the new ones need what those did."""
     workspace = rehearsal.with_the_fix
     versions = dict.fromkeys((witness_of(change, test), standing_alone(change.head, test)))
-    runs = ((code, workspace.code_run(code, quiet=True)) for code in versions if code)
-    return next((c for c, run in runs if workspace.run(replace(run, opening=None)).passed), None)
+    return next((c for c in versions if c and workspace.run_once(c, quiet=True).passed), None)

@@ -266,9 +266,7 @@ class _Search:
         beside = witness.partition("\n")[0].removeprefix(BESIDE)
         files = [beside] if beside in tree else self._project.test_files(tree)[:1]
         tree = with_only(tree, self._project.test_files(tree), files)
-        workspace = self._running.workspace(tree, (), files)
-        # It is run once, and so a nursery would only add to the cost.
-        return workspace.run(replace(workspace.code_run(witness), opening=None))
+        return self._running.workspace(tree, (), files).run_once(witness)
 
 
 def _complaint(result: Result) -> list[str]:

@@ -149,6 +149,10 @@ class Workspace:
         tests = Tests([self._neighbour(code)], options=self.setup.options, quiet=quiet)
         return Run(CODE_LIMITS, code, tests, opening=opening)
 
+    def run_once(self, code: str, quiet: bool = False) -> Result:
+        """With no nursery, which pays off only over several runs."""
+        return self.run(replace(self.code_run(code, quiet), opening=None))
+
     def can_skip_pytest(self, code: str) -> bool:
         """Whether pytest would seem to set nothing up for its tests."""
         takes_fixtures = _TAKES_ARGUMENTS.search(code) and "parametrize" not in code
