@@ -22,7 +22,7 @@ from code_review_env.mining.lineage import Step, lineage
 from code_review_env.mining.porting import Mend, Port, essence
 from code_review_env.mining.project import Project
 from code_review_env.mining.selection import with_only
-from code_review_env.mining.trimming import parts_of
+from code_review_env.mining.trimming import trimmed
 from code_review_env.repositories.edits import LineEdit, edited, split_lines
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.repositories.workspace import BESIDE
@@ -81,7 +81,7 @@ class _Search:
         with suppress(Unusable):  # which is said when the fix itself is mined
             for witness in self._failing_witnesses():
                 if found := self._proven(witness, older):
-                    return self._trimmed(found) if len(found.fix) > 1 else [found]
+                    return [self._trimmed(found) if len(found.fix) > 1 else found]
         return list(self._suspected(older))
 
     @cached_property
@@ -228,8 +228,7 @@ class _Search:
         tree = with_plain_lines(self._running.tree(commit.sha), (edit.path for edit in edits))
         return self._run(tree.with_texts(edited(tree, edits)), witness).passed
 
-    def _trimmed(self, found: Trace) -> list[Trace]:
-        """What else the fix mends in the culprit's code has no test, and so is no defect."""
+    def _trimmed(self, found: Trace) -> Trace:
         culprit = next(commit for commit in self._earlier if commit.sha == found.culprit)
         change = self._change_of(culprit)
         assert change is not None
@@ -239,12 +238,8 @@ class _Search:
             return bool(edits) and self._passes_with(edits, culprit, found.witness)
 
         tree = with_plain_lines(change.head, (edit.path for edit in found.fix))
-        needed, beside = (
-            self._ported(culprit, part).edits
-            for part in parts_of(found.fix, change, tree, are_enough)
-        )
-        others = [Trace(culprit=culprit.sha, fix=beside)] if beside else []
-        return [found.model_copy(update={"fix": needed}), *others]
+        kept = trimmed(found.fix, change, tree, are_enough)
+        return found.model_copy(update={"fix": self._ported(culprit, kept).edits})
 
     def _ported(self, commit: Commit, only: Sequence[LineEdit] | None = None) -> Port:
         if not (change := self._change_of(commit)):

@@ -5,7 +5,6 @@ A test seldom needs all of its own fix. So edits that belong together stay toget
 
 import ast
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from code_review_env.mining.changes import Change, function_at, lines_of, logic_of, source_of
 from code_review_env.mining.fairness import names_in
@@ -13,31 +12,25 @@ from code_review_env.repositories.edits import LineEdit, edited, split_lines
 from code_review_env.repositories.snapshots import Tree
 
 
-class Parts(NamedTuple):
-    """What is in neither mends code that the commit left alone, or mends nothing."""
-
-    needed: list[LineEdit]
-    beside: list[LineEdit]  # other mends of what the commit changed
-
-
-def parts_of(
+def trimmed(
     edits: Sequence[LineEdit],
     culprit: Change,
     tree: Tree,
     are_enough: Callable[[list[LineEdit]], bool],
-) -> Parts:
-    """`edits` apply to `tree`, the culprit's. `are_enough` says whether some make the test pass."""
-    spots = [_Spot(edit, tree) for edit in edits]
-    needed, beside = list(edits), list[LineEdit]()
+) -> list[LineEdit]:
+    """Without those that only annotate, or mend older code, unless the test needs them.
+
+    `edits` apply to `tree`, the culprit's. `are_enough` says whether some make the test pass.
+    """
+    spots, kept = [_Spot(edit, tree) for edit in edits], list(edits)
     annotations = [spot for spot in spots if spot.only_annotates()]
-    for group in (annotations, *_groups([spot for spot in spots if spot not in annotations])):
-        own = [spot.edit for spot in group]
-        others = [edit for edit in needed if edit not in own]
-        if own and others and are_enough(others):
-            needed = others
-            if group is not annotations and any(spot.was_changed_by(culprit) for spot in group):
-                beside += own
-    return Parts(needed, beside)
+    groups = _groups([spot for spot in spots if spot not in annotations])
+    older = (group for group in groups if not any(spot.was_changed_by(culprit) for spot in group))
+    for group in filter(None, (annotations, *older)):
+        others = [edit for edit in kept if all(edit != spot.edit for spot in group)]
+        if others and are_enough(others):
+            kept = others
+    return kept
 
 
 class _Spot:

@@ -227,12 +227,12 @@ def test_what_a_fix_changes_besides_is_no_part_of_the_defect(repo, what):
     assert mends_of(repo) == [(GUARDED, True)]
 
 
-def test_a_fixs_other_mend_of_the_same_commit_is_set_apart(repo):
+def test_a_fixs_other_mend_of_the_same_commit_stays(repo):
     both = "\n\ndef first(items):\n    return items[0]\n\n\ndef half(n):\n    return n / 3\n"
     repo.commit("Add two", {SOURCE: both}).edit({SOURCE: ("n / 3", "n / 2")})
     fix = {SOURCE: ("items[0]", "items and items[0]"), TESTS: a_test("no", "not prices.first([])")}
     repo.commit("Fix a crash", fix)
-    assert mends_of(repo) == [("return items and items[0]", True), ("return n / 2", False)]
+    assert mends_of(repo) == [("return items and items[0]\n    return n / 2", True)]
 
 
 BELONGING = {
