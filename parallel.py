@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from functools import cache
@@ -64,6 +65,8 @@ class Workers:
 
 
 def _process_pool(count: int) -> Any:
+    # loky replaces a worker whose caches have filled, and would call that a leak.
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
     return ProcessPoolExecutor(count, initializer=_end_with, initargs=(os.getpid(),))
 
 

@@ -41,3 +41,24 @@ def is_running(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+GROWING = """
+import os, time
+from code_review_env.parallel import Workers
+
+def work(number):
+    globals().setdefault("kept", []).append(b"x" * 20_000_000)
+    time.sleep(0.6)
+    return os.getpid()
+
+with Workers(1) as workers:
+    print(len(set(workers.map_unordered(work, range(5)))))
+"""
+
+
+@pytest.mark.slow
+def test_a_worker_that_has_grown_is_replaced_without_a_warning(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e7")
+    ran = subprocess.run([sys.executable, "-c", GROWING], capture_output=True, text=True)
+    assert ran.stderr == "" and int(ran.stdout) > 1
