@@ -22,6 +22,7 @@ WITNESS_CHARS = 30_000
 
 # pytest finds these by itself.
 _IMPLICIT = re.compile(r"pytestmark|pytest_\w+|(set|tear)_?(up|down)(_?module|_function)?|\*", re.I)
+_MAKES_A_FIXTURE = re.compile(r"fixture(_[a-z]+)?$")  # a plugin's too, such as `fixture_plus`
 
 
 class Definition(NamedTuple):
@@ -64,7 +65,7 @@ def functions_in(source: Source | None) -> dict[str, Function]:
 def is_a_test(function: Function) -> bool:
     """A fixture may be named like one, and a test may name fixtures in its marks."""
     decorators = (ast.unparse(d).partition("(")[0] for d in function.decorator_list)
-    return function.name.startswith("test") and not any(d.endswith("fixture") for d in decorators)
+    return function.name.startswith("test") and not any(map(_MAKES_A_FIXTURE.search, decorators))
 
 
 def collected_as(test: TestResult) -> Definition:

@@ -317,8 +317,9 @@ def test_an_example_differs_from_its_test_in_every_input_and_not_just_in_a_docst
 @pytest.mark.parametrize(
     "mark", ["usefixtures('db')", "parametrize('a_fixture', [1], indirect=True)"]
 )
-def test_a_test_that_names_a_fixture_is_the_example_and_a_fixture_is_not(mark):
-    code = f"@pytest.fixture\ndef test_data(): pass\n@pytest.mark.{mark}\ndef test_it(): pass"
+@pytest.mark.parametrize("fixture", ["pytest.fixture", "pytest_cases.fixture_plus(scope='class')"])
+def test_a_test_that_names_a_fixture_is_the_example_and_a_fixture_is_not(mark, fixture):
+    code = f"@{fixture}\ndef test_data(): pass\n@pytest.mark.{mark}\ndef test_it(): pass"
     assert _test_in(ast.parse(code))[1].name == "test_it"
 
 
