@@ -18,6 +18,7 @@ from code_review_env.repositories.setups import Setup
 from code_review_env.repositories.snapshots import Tree
 from code_review_env.sandbox import SandboxError
 from code_review_env.sandbox.common.compiler import NOT_CODE
+from code_review_env.sandbox.common.runs import LONGEST_RUN
 from code_review_env.sandbox.common.seal import Seal
 from code_review_env.sandbox.runners import (
     OUR_PYTHON,
@@ -33,7 +34,7 @@ from code_review_env.sandbox.runners import (
 )
 
 CODE_LIMITS = Limits(cpu_seconds=5, wall_seconds=10)
-SUITE_LIMITS = Limits(cpu_seconds=120, wall_seconds=240, silent_seconds=12, record_bytes=32 << 20)
+SUITE_LIMITS = LONGEST_RUN._replace(silent_seconds=12, record_bytes=32 << 20)
 BESIDE = "# beside: "  # a first line that names the test file whose fixtures some code wants
 
 _BYTECODE_BYTES = 128 << 20  # in memory

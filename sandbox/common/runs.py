@@ -19,6 +19,9 @@ class Limits(NamedTuple):
     record_bytes: int = 2 << 20  # of what it reports of its tests, which the server must read
 
 
+LONGEST_RUN = Limits(cpu_seconds=120, wall_seconds=240)
+
+
 @dataclass(frozen=True)
 class Tests:
     """A run of pytest. A test's name is its node id without parameters."""

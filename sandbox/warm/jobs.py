@@ -10,10 +10,15 @@ from code_review_env.sandbox.common import access, syscalls
 from code_review_env.sandbox.common.arguments import pytest_arguments
 from code_review_env.sandbox.common.checkout import Checkout
 from code_review_env.sandbox.common.reproducer import Job
-from code_review_env.sandbox.common.runs import MEMORY_BYTES, SCRATCH_BYTES, Limits, Run
+from code_review_env.sandbox.common.runs import (
+    LONGEST_RUN,
+    MEMORY_BYTES,
+    SCRATCH_BYTES,
+    Limits,
+    Run,
+)
 
 _OPENING_SECONDS = 15
-_LONGEST_RUN = Limits(cpu_seconds=120, wall_seconds=240)
 
 
 class Plan(NamedTuple):
@@ -47,9 +52,9 @@ def nursery_plans(checkout: Checkout, run: Run) -> Iterator[Plan]:
             f"{[(folder, folder.stat().st_ino) for folder in folders]}",
             None,
             folders,
-            _LONGEST_RUN,
+            LONGEST_RUN,
             lambda scratch: {
-                "confinement": confinement_plan(_LONGEST_RUN, True),
+                "confinement": confinement_plan(LONGEST_RUN, True),
                 "pytest_alone": str(installed),
                 "scratch": str(scratch),
             },
