@@ -6,6 +6,7 @@ import os
 import re
 import sysconfig
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -24,6 +25,7 @@ from code_review_env.sandbox.common.interpreters import Interpreter
 DAY = 86_400
 _DAYS_LATER = (0, 91, 365, 730, 1460)  # than the commit, for a package with no wheel by then
 _MOST_TRIES = 120
+_MOST_TRIES_FOR_UNUSED = 8  # its name only suggests that it is unused, so it gets some
 _MOST_UNDATED = 3  # after which the index is taken to have no dates
 
 _NAME = r"([\w.-]+)"
@@ -84,6 +86,7 @@ class _Attempt:
         self._needed, self._for_tests = [*wanted.needed], [*wanted.for_tests]
         self._constraints, self._locked = [*wanted.constraints], dict(locked)
         self._excluded, self._undated = set(excluded), set[str]()
+        self._unused, self._tries_spent_on = wanted.unused, Counter[str]()
         self._as_of = as_of
         self._later = [commit_date + days * DAY for days in _DAYS_LATER]
         self._first_dates = dates
@@ -111,7 +114,8 @@ class _Attempt:
             self._dates |= dict.fromkeys(undated)
             return True
         return (
-            self._leave_out(not_there, "the package index doesn't have it")
+            self._give_up_on(words & self._unused, _gist(cause))
+            or self._leave_out(not_there, "the package index doesn't have it")
             or any([self._unlock(name) for name in too_new + no_wheel + no_version])
             or any([self._postpone(name) for name in no_wheel])
             or any([self._unlock(name) for name in words if no_wheel or not too_new])
@@ -123,6 +127,14 @@ class _Attempt:
             or self._drop_one_of(words, _gist(cause))
             or any(self._lift_limit(name) for name in no_version)
         )
+
+    def _give_up_on(self, unused: Collection[str], why: str) -> bool:
+        """A tool's chain of old packages can take a hundred tries, of seconds each."""
+        self._tries_spent_on.update(unused)
+        costly = [name for name in unused if self._tries_spent_on[name] > _MOST_TRIES_FOR_UNUSED]
+        if was_dropped := self._drop_one_of(costly, why):
+            self._take_back_delays()
+        return was_dropped
 
     def _unlock(self, name: str) -> bool:
         return self._locked.pop(name, None) is not None
@@ -155,9 +167,13 @@ class _Attempt:
         new = [name for name in names if name not in self._excluded]
         self._excluded.update(new)
         self.left_out |= dict.fromkeys(new, why)
-        if new:  # others may have been put off for their sake, in vain
-            self._dates = {**self._first_dates, **dict.fromkeys(self._undated)}
+        if new:
+            self._take_back_delays()
         return bool(new)
+
+    def _take_back_delays(self) -> None:
+        """Others may have been put off for the sake of a package that is now left out."""
+        self._dates = {**self._first_dates, **dict.fromkeys(self._undated)}
 
     def _drop_one_of(self, names: Collection[str], why: str) -> bool:
         for lines in (self._for_tests, self._constraints):

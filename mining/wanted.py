@@ -72,6 +72,7 @@ class Wanted(NamedTuple):
     for_tests: tuple[str, ...]  # the last gives way first in a conflict
     constraints: tuple[str, ...]
     left_out: dict[str, str]
+    unused: frozenset[str]  # names among `for_tests` that are no plugin, and that nothing imports
 
 
 def wanted(
@@ -130,11 +131,14 @@ def wanted(
         kept = (r for r in listed if _name(r) not in (*map(_name, own), *_BACKPORTS))
         return tuple(dict.fromkeys(str(r) for r in kept if is_from_an_index(r)))
 
+    in_use = [*imported(taken, imports.by_tests | imports.by_source), *asked]
+    unused = {*map(_name, taken)}.difference(map(_name, in_use))
     return Wanted(
         (*map(str, own), *lines([*needed, Requirement("pytest")])),
         lines([*filter(is_of_use, taken), *asked]),
         lines([*constraints, Requirement(_OLDEST_PYTEST)]),
         dict.fromkeys(elsewhere, "it is declared by a URL or a path, and only an index is used"),
+        frozenset(name for name in unused if not name.startswith("pytest")),
     )
 
 

@@ -42,6 +42,9 @@ def index(tmp_path_factory):
     index.add("till==2", LATE, ["unbuilt"])
     index.add("door==1", EARLY, ["bells"])
     index.add("door==2", LATE, ["bells"])
+    index.add("brochure==1", EARLY, ["scales", "page0"])
+    for number in range(12):
+        index.add(f"page{number}==1", LATE, [f"page{number + 1}"] * (number < 11))
     index.add("old-scales==1", EARLY, ["scales<2"])
     index.add("corner-shop==9", EARLY, files={"shop/__init__.py": "MENDED = 1\n"})
     commands = {
@@ -102,6 +105,22 @@ def test_a_conflict_costs_a_test_package_or_is_told_with_its_cure():
         pins(["scales==2", "old-scales"])
     mended = pins(["scales==2", "old-scales"], requirements=["Scales<2"])
     assert mended == (["old-scales==1", "scales==1"], [])
+
+
+@pytest.mark.parametrize(
+    ("test", "package", "expected", "left_out"),
+    [
+        ("", "brochure", 1, ["brochure"]),
+        ("import brochure", "brochure", 14, []),
+        ("", "door", 3, []),
+    ],
+)
+def test_a_test_package_that_nothing_imports_gets_only_a_few_tries(
+    test, package, expected, left_out
+):
+    files = {"requirements-test.txt": f"scales\n{package}", "tests/test_shop.py": test}
+    found = pins(files=files)
+    assert (len(found[0]), found[1]) == (expected, left_out)
 
 
 def test_a_pytest_too_old_to_be_recorded_gives_way():
