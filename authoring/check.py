@@ -7,21 +7,27 @@ from pathlib import Path
 
 from code_review_env.cluster import connected
 from code_review_env.environments import Checked, spec_of
-from code_review_env.parallel import thread_map
+from code_review_env.parallel import cores, thread_map
 from code_review_env.repositories.snapshots import archive_path
 from code_review_env.sandbox import SandboxError
+from code_review_env.sandbox.runners import WARM
 from code_review_env.tasks import Entry, Pack, Task
 
 __all__ = ["Checked", "check_pack", "check_task"]
 
+_NURSERIES_A_CORE = 4  # two tasks at a time, each proved on two trees
+
 
 def check_pack(pack: Pack, cluster: str | None = None) -> Iterator[Checked]:
     """`cluster` is the address of a Dask scheduler."""
-    if cluster:
-        return _on_a_cluster(pack, cluster)
+    return _on_a_cluster(pack, cluster) if cluster else _here(pack)
+
+
+def _here(pack: Pack) -> Iterator[Checked]:
     # Siblings one after another, since they share much of what is compiled and installed.
     entries = sorted(pack, key=lambda entry: (entry.repo, entry.program))
-    return thread_map(lambda entry: check_task(entry.task()), entries)
+    with WARM.keeping_warm(_NURSERIES_A_CORE * cores()):
+        yield from thread_map(lambda entry: check_task(entry.task()), entries)
 
 
 def _on_a_cluster(pack: Pack, address: str) -> Iterator[Checked]:

@@ -128,6 +128,20 @@ def test_idle_nurseries_stay_within_the_budget(monkeypatch, limit, value):
         assert [process.exists() for process in processes] == [False, False, True, True]
 
 
+def test_work_that_passes_each_tree_once_keeps_fewer_nurseries_while_it_lasts():
+    run = Run(LIMITS, "import lib\nprint(lib.IMPORTED_BY)", opening=Opening("import lib"))
+    with closing(RepositorySandbox()) as sandbox:
+
+        def left_of_three():
+            checkouts = [Checkout(sandbox.root, {"lib.py": LIBRARY.encode()}, {}) for _ in range(3)]
+            processes = [Path("/proc", sandbox.run(c, run).output.strip()) for c in checkouts]
+            return sum(process.exists() for process in processes)
+
+        with sandbox.keeping_warm(1):
+            assert left_of_three() == 1
+        assert left_of_three() == 3
+
+
 def test_tests_forked_from_a_collected_suite_are_those_that_were_asked_for():
     files = {f"tests/test_{n}.py": "def test_one(): pass\ndef test_two(): 1 / 0\n" for n in "ab"}
     space = workspace(**files)

@@ -13,6 +13,7 @@ _REMEMBERED_FAILURES = 4096
 
 class Nurseries:
     def __init__(self) -> None:
+        self.most = MOST_NURSERIES
         self._lock = threading.Lock()
         self._idle: list[tuple[str, Nursery]] = []  # the longest unused first
         self._unfit: LRUCache[str, bool] = LRUCache(_REMEMBERED_FAILURES)
@@ -26,7 +27,7 @@ class Nurseries:
         surplus = []
         with self._lock:
             (idle := self._idle).append((key, nursery))
-            while len(idle) > MOST_NURSERIES or sum(n.size for _, n in idle) > NURSERY_BYTES:
+            while len(idle) > self.most or sum(n.size for _, n in idle) > NURSERY_BYTES:
                 surplus.append(idle.pop(0)[1])
         for oldest in surplus:
             oldest.close()

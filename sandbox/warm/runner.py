@@ -118,6 +118,16 @@ class WarmRunner:
         keep_pace(_SECONDS_TO_START)
         return self._run(checkout, run)
 
+    @contextmanager
+    def keeping_warm(self, most: int) -> Iterator[None]:
+        """Keeps no more idle nurseries than that, for work that never returns to a tree."""
+        nurseries, before = self._nurseries, self._nurseries.most
+        nurseries.most = min(most, before)
+        try:
+            yield
+        finally:
+            nurseries.most = before
+
     def close(self) -> None:
         for nursery in self._nurseries.take_all():
             nursery.close()
