@@ -46,8 +46,10 @@ def port():
 
 def evaluate(cli, snippet, port):
     snippet = re.sub(r"--limit \d+", "--limit 2", snippet.replace("8000", port))
-    _, *arguments = shlex.split(snippet.replace("\\\n", "").replace("tokens 128", "tokens 8"))
-    assert not cli(*arguments)[0]
+    command = snippet.removeprefix("uv run code-review-env").replace("\\\n", "")
+    arguments = shlex.split(command.replace("tokens 128", "tokens 8"))
+    status, _, errors = cli(*arguments)
+    assert not status, errors
     (report,) = json.loads(cli("report", arguments[-1], "--json")[1])
     assert (report["episodes"], report["unscored"]) == (2, 0) and report["completion_tokens"] > 0
     return report
