@@ -5,6 +5,8 @@ from pathlib import Path
 
 from support import ROOT
 
+UV_RUN = re.compile(r"uv run (--\w+ \S+ )*")
+
 
 def blocks_for(test_file, page="docs/train.md"):
     note = re.escape(f"<!-- tested in tests/{Path(test_file).name} -->")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import httpx
 import pytest
+from manual import UV_RUN
 from markdown_it import MarkdownIt
 from mined import START
 from servers import scripted_model, serving
@@ -25,7 +26,6 @@ EXCUSES = ("needs a GPU", "needs a container engine", "takes minutes")
 NOT_PROGRAMS = ("", "text", "json")
 # These start this very run: see .ci/run.
 OUR_OWN_SET_UP = ("pip install uv", "pytest")
-UV_RUN = re.compile(r"uv run (--\w+ \S+ )*")
 HUMANEVALPACK_ROW = {
     "task_id": "Python/0",
     "entry_point": "double",

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from manual import blocks_for
+from manual import UV_RUN, blocks_for
 from servers import free_port
 from support import wait_until
 
@@ -46,8 +46,8 @@ def port():
 
 def evaluate(cli, snippet, port):
     snippet = re.sub(r"--limit \d+", "--limit 2", snippet.replace("8000", port))
-    command = snippet.removeprefix("uv run code-review-env").replace("\\\n", "")
-    arguments = shlex.split(command.replace("tokens 128", "tokens 8"))
+    command = UV_RUN.sub("", snippet).replace("\\\n", "")
+    _, *arguments = shlex.split(command.replace("tokens 128", "tokens 8"))
     status, _, errors = cli(*arguments)
     assert not status, errors
     (report,) = json.loads(cli("report", arguments[-1], "--json")[1])
